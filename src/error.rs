@@ -1,0 +1,92 @@
+//! The one catalogue of errors. An error has a stable code for programs, and a detail that tells a person the cause
+//! and the remedy.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
+#[error("{detail}")]
+pub struct Error {
+    pub code: Code,
+    /// The cause and the remedy. It may quote seeds and queries, so it is shown to the user and never logged.
+    pub detail: String,
+}
+
+macro_rules! catalogue {
+    ($($name:ident $status:literal $title:literal;)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Code { $($name),* }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$name),*];
+
+            /// The HTTP status of a request that ends in this error.
+            pub fn status(self) -> u16 {
+                match self { $(Code::$name => $status),* }
+            }
+
+            pub fn title(self) -> &'static str {
+                match self { $(Code::$name => $title),* }
+            }
+        }
+    };
+}
+
+catalogue! {
+    BadRequest 400 "The request is malformed";
+    Unauthorized 401 "An API key is needed";
+    Forbidden 403 "The request came from another site";
+    NotFound 404 "There is no such thing";
+    MethodNotAllowed 405 "The path does not take this method";
+    NotReady 409 "The result is not ready";
+    Conflict 409 "The request does not fit the current state";
+    Cancelled 409 "The job was cancelled";
+    LimitExceeded 413 "The input is past a limit";
+    UnsupportedMediaType 415 "The content type is not supported";
+    InvalidOptions 422 "An option is invalid";
+    MissingInput 422 "An input is missing";
+    UnreadableInput 422 "An input cannot be read";
+    NoUsableSeeds 422 "No seed is usable";
+    NoPages 422 "No page could be had";
+    QueueFull 429 "The queue is full";
+    Internal 500 "Something went wrong in termsift";
+    WorkerLost 500 "The job kept stopping its workers";
+    IncompatibleData 500 "The stored data is from a newer termsift";
+    Unavailable 503 "The database or the storage cannot be reached";
+    StorageFull 507 "The storage is full";
+}
+
+impl Code {
+    pub fn because(self, detail: impl Into<String>) -> Error {
+        Error { code: self, detail: detail.into() }
+    }
+}
+
+impl Error {
+    /// Names the file or part that the error is about.
+    pub fn within(self, name: &str) -> Self {
+        self.code.because(format!("{name}: {}", self.detail))
+    }
+
+    /// Wraps the error so that it can travel through `Read`; `From<io::Error>` takes it out again.
+    pub fn into_io(self) -> io::Error {
+        io::Error::other(self)
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.downcast::<Error>() {
+            Ok(ours) => ours,
+            Err(error) if matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) => {
+                Code::StorageFull.because("the disk is full; free some space and try again")
+            }
+            Err(error) => Code::UnreadableInput.because(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! A named stream of bytes, opened the same way whatever it holds: decompressed, and cut off at a size limit.
+
+use std::io::{self, BufReader, Cursor, Read};
+
+use crate::error::{Error, Result};
+
+/// Boxed, so that files, uploads and archive entries look alike.
+pub type Reader<'a> = Box<dyn Read + Send + 'a>;
+
+pub struct Input<'a> {
+    /// The file's name as the user knows it, for messages and as a document's source.
+    pub name: String,
+    pub reader: Reader<'a>,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
+        Self { name: name.into(), reader: Box::new(reader) }
+    }
+}
+
+/// Up to `length` bytes from the start of `reader`, and a reader that still begins with them.
+pub fn peek<'a>(mut reader: impl Read + Send + 'a, length: usize) -> Result<(Vec<u8>, Reader<'a>)> {
+    let mut start = Vec::new();
+    reader.by_ref().take(length as u64).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(reader))))
+}
+
+/// Undoes gzip or zstd, recognised from the content. Anything else passes through.
+pub fn decompress<'a>(reader: Reader<'a>) -> Result<Reader<'a>> {
+    let (magic, reader) = peek(reader, 4)?;
+    Ok(match magic[..] {
+        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(1 << 16, reader))),
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(zstd::Decoder::new(reader)?),
+        _ => reader,
+    })
+}
+
+/// Fails with `refusal` as soon as more than `*left` bytes have been read. Several files can draw on one budget.
+pub struct Capped<'a, R> {
+    pub reader: R,
+    pub left: &'a mut u64,
+    pub refusal: Error,
+}
+
+impl<R: Read> Read for Capped<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.reader.read(buffer)?;
+        *self.left = self.left.checked_sub(length as u64).ok_or_else(|| self.refusal.clone().into_io())?;
+        Ok(length)
+    }
+}
