@@ -1,0 +1,28 @@
+//! Documents and pages as people have them, reduced to text. `reader` unpacks the inputs, `format` recognises what
+//! each one holds, and there is a module for each format.
+
+mod archive;
+mod batch;
+mod conllu;
+mod document;
+mod docx;
+mod format;
+mod html;
+mod json;
+mod markdown;
+mod page;
+mod pdf;
+mod placeholder;
+mod reader;
+mod report;
+#[cfg(test)]
+mod tests;
+mod warc;
+mod wrap;
+
+pub use document::Document;
+pub use format::{DocumentType, Kind};
+pub use json::write_pages;
+pub use page::{Unusable, page};
+pub use reader::{check_start, read};
+pub use report::{CorpusReport, SkipReason, SkippedDocuments};
