@@ -37,7 +37,7 @@ pub fn rejoin_if_wrapped(mut text: &str) -> String {
     while !text.is_empty() {
         let line_end = text.match_indices('\n').nth(STRETCH).map(|(at, _)| at + 1);
         let (stretch, rest) = text.split_at(line_end.unwrap_or(text.len()));
-        rejoined.extend([&rejoin_stretch(stretch), if rest.is_empty() { "" } else { "\n" }]);
+        rejoined.extend([rejoin_stretch(stretch).as_str(), if rest.is_empty() { "" } else { "\n" }]);
         text = rest;
     }
     rejoined
