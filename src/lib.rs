@@ -1,1 +1,12 @@
+//! termsift finds a field's terms in a search click log or in documents. ARCHITECTURE.md shows how data moves through
+//! these modules.
 
+pub mod corpus;
+pub mod error;
+pub mod limits;
+pub mod pipeline;
+pub mod progress;
+pub mod querylog;
+pub mod rank;
+pub mod terms;
+pub mod text;

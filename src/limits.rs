@@ -16,6 +16,9 @@ pub struct Limits {
     /// Longest line of a log or a list
     #[arg(long, env = "TERMSIFT_MAX_LINE", value_name = "SIZE", default_value_t = Self::DEFAULT.max_line)]
     pub max_line: ByteSize,
+    /// Largest list of seeds, words or terms
+    #[arg(long, env = "TERMSIFT_MAX_LIST", value_name = "SIZE", default_value_t = Self::DEFAULT.max_list)]
+    pub max_list: ByteSize,
     /// Most files in a zip archive
     #[arg(long, env = "TERMSIFT_MAX_ENTRIES", value_name = "N", default_value_t = Self::DEFAULT.max_entries)]
     pub max_entries: usize,
@@ -29,6 +32,7 @@ impl Limits {
         max_log: ByteSize::gib(32),
         max_corpus: ByteSize::gib(2),
         max_line: ByteSize::mib(1),
+        max_list: ByteSize::mib(64),
         max_entries: 200_000,
         max_seeds: 100_000,
     };

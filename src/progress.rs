@@ -16,6 +16,8 @@ struct State {
     stopped: AtomicBool,
     done: AtomicU64,
     total: AtomicU64,
+    /// One more than the estimate, and zero for none.
+    seconds_left: AtomicU64,
 }
 
 impl Progress {
@@ -32,10 +34,20 @@ impl Progress {
     pub fn restart(&self, total: u64) {
         self.0.done.store(0, Relaxed);
         self.0.total.store(total, Relaxed);
+        self.set_seconds_left(None);
     }
 
     pub fn advance(&self, by: u64) {
         self.0.done.fetch_add(by, Relaxed);
+    }
+
+    pub fn set_seconds_left(&self, seconds: Option<u64>) {
+        self.0.seconds_left.store(seconds.map_or(0, |seconds| seconds.saturating_add(1)), Relaxed);
+    }
+
+    /// The work's own estimate, if it makes one.
+    pub fn seconds_left(&self) -> Option<u64> {
+        self.0.seconds_left.load(Relaxed).checked_sub(1)
     }
 
     /// Units done, and their total if it is known.

@@ -1,0 +1,117 @@
+//! The ways in which a log's queries are scored: as published, by `auto`, and by popularity alone.
+
+use rayon::prelude::*;
+
+use super::{
+    options::Options,
+    seeds::{SeedReport, SeedStatus, containing},
+};
+use crate::{
+    error::Result,
+    progress::Progress,
+    querylog::ClickGraph,
+    rank::{Convergence, Operator, Side, Weighting},
+};
+
+/// The residual at which the published method stops.
+pub const TOLERANCE: f64 = 1e-8;
+
+pub struct QueryScores {
+    pub scores: Vec<f64>,
+    /// The score at and above which a query surely belongs to the field.
+    pub sure: f64,
+    pub seeds: Vec<SeedReport>,
+    pub convergence: Option<Convergence>,
+}
+
+impl QueryScores {
+    /// From 0 to 1.
+    pub fn relevance(&self, query: usize) -> f64 {
+        (self.scores[query] / self.sure).clamp(0.0, 1.0)
+    }
+}
+
+fn click_sides<'a>(graph: &'a ClickGraph, options: &Options, weighting: Weighting) -> Vec<Side<'a>> {
+    let user_weight = if graph.has_users() { options.user_weight } else { 0.0 };
+    vec![
+        Side { links: &graph.users, weight: user_weight, weighting },
+        Side { links: &graph.urls, weight: 1.0 - user_weight, weighting },
+    ]
+}
+
+fn report(seed: &str, status: SeedStatus, queries: usize) -> SeedReport {
+    SeedReport { seed: seed.into(), status, queries: queries as u64, suggestions: Vec::new() }
+}
+
+pub fn published(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &Progress) -> Result<QueryScores> {
+    let operator = Operator::new(graph.queries.len(), &click_sides(graph, options, Weighting::Counts));
+    let mut prior = vec![0.0; graph.queries.len()];
+    let place = |seed: &String| match graph.find(seed) {
+        None => report(seed, SeedStatus::Missing, 0),
+        Some(query) => {
+            prior[query] = 1.0;
+            report(seed, if operator.is_isolated(query) { SeedStatus::Isolated } else { SeedStatus::Found }, 1)
+        }
+    };
+    let seeds = seeds.iter().map(place).collect();
+    let (scores, convergence) = operator.solve(&prior, options.solving(TOLERANCE), progress)?;
+    let sure = scores.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    Ok(QueryScores { scores, sure, seeds, convergence: Some(convergence) })
+}
+
+/// For a log that is all one field.
+pub fn popularity(graph: &ClickGraph) -> QueryScores {
+    let scores = graph.searches.iter().map(|&searches| f64::from(searches)).collect();
+    QueryScores { scores, sure: 1.0, seeds: Vec::new(), convergence: None }
+}
+
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}
+
+/// Manifold ranking, made to work on real logs: edges are damped and weighted by rarity, a sparse log is also linked
+/// by the words of its queries, and each score is divided by what the query would score whatever the seeds.
+pub fn auto(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &Progress) -> Result<QueryScores> {
+    let count = graph.queries.len();
+    let words = graph.word_links(progress)?;
+    let mut sides = click_sides(graph, options, Weighting::LogIdf);
+    sides.push(Side { links: &words, weight: knob("WW", 0.3) * graph.unlinked_share(), weighting: Weighting::LogIdf });
+    let operator = Operator::new(count, &sides);
+    drop(words);
+
+    let mut prior = vec![0.0; count];
+    let mut spread = |seeds: &[String], mass: f64| -> Result<Vec<SeedReport>> {
+        let mut reports = Vec::new();
+        for (seed, holders) in seeds.iter().zip(containing(graph, seeds)?) {
+            let logged = graph.find(seed);
+            let is_linked = logged.is_some_and(|query| !operator.is_isolated(query));
+            logged.into_iter().for_each(|query| prior[query] += mass);
+            let share = if is_linked { knob("CS", 0.5) } else { 1.0 } / (holders.len() as f64).powf(knob("CP", 1.0));
+            holders.iter().for_each(|&query| prior[query as usize] += mass * share);
+            let status = match logged {
+                _ if is_linked => SeedStatus::Found,
+                _ if holders.len() > usize::from(logged.is_some()) => SeedStatus::Contained,
+                Some(_) => SeedStatus::Isolated,
+                None => SeedStatus::Missing,
+            };
+            reports.push(report(seed, status, holders.len()));
+        }
+        Ok(reports)
+    };
+    let reports = spread(seeds, 1.0)?;
+    spread(&options.negative_seeds, -(seeds.len() as f64 / options.negative_seeds.len() as f64).min(2.0))?;
+
+    let (mut scores, convergence) = operator.solve(&prior, options.solving(1e-5), progress)?;
+    let (usual, _) = operator.solve(&vec![1.0; count], options.solving(1e-3), progress)?;
+    let power = knob("UP", 1.0);
+    scores.par_iter_mut().zip(usual).for_each(|(score, usual)| *score /= usual.max(1.0 - options.alpha).powf(power));
+    let top = crate::rank::best(&scores, 0.0, knob("SURE", 300.0) as usize, |query| graph.queries.get(query));
+    let sure = top.last().map_or(1.0, |&(_, score)| f64::from(score));
+    Ok(QueryScores { scores, sure, seeds: reports, convergence: Some(convergence) })
+}
+
+/// A page's weight, from the relevance that its clicks add up to and their number.
+pub fn page_weight(mass: f64, clicks: f64) -> f32 {
+    let share = mass / (clicks + knob("PS", 1.0));
+    if share < knob("PT", 0.2) { 0.0 } else { share as f32 }
+}

@@ -1,0 +1,154 @@
+//! Stage two: scores the material's candidates by the chosen method, leaves out what must not be returned, and gathers
+//! the evidence for the rest.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{material::Material, methods::Run, options::Options, queries::DomainQuery};
+use crate::{
+    error::Result,
+    progress::Progress,
+    rank::{self, Convergence},
+    terms::{
+        Scored,
+        term::{Term, contexts, written_forms},
+        tokens::Span,
+    },
+    text::{
+        fold::{fold, fold_term},
+        segment::{JIEBA, Language, contains_whole},
+    },
+};
+
+const QUERIES_PER_TERM: usize = 5;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TermRanking {
+    pub terms: Vec<Term>,
+    pub language: Language,
+    pub convergence: Option<Convergence>,
+    pub warnings: Vec<String>,
+}
+
+/// The `top` best terms. `queries` are the domain queries that the material's origins refer to.
+pub fn rank_terms(
+    material: &Material,
+    queries: &[DomainQuery],
+    seeds: &[String],
+    options: &Options,
+    top: usize,
+    progress: &Progress,
+) -> Result<TermRanking> {
+    let texts = material.documents.iter().map(|document| document.text.as_str());
+    let language = options.language.unwrap_or_else(|| Language::of(texts));
+    let mut scored = Run { material, seeds, options, language, progress }.score()?;
+    let withheld = withhold(&mut scored, material, queries, options);
+
+    let best = rank::best(&scored.scores, scored.floor, top, |candidate| scored.candidates.keys.get(candidate));
+    let evidence = Evidence { scored: &scored, material, queries, options };
+    let describe = |(place, &(candidate, score))| progress.check().map(|()| evidence.term(candidate, place, score));
+    let terms: Vec<Term> = best.par_iter().enumerate().map(describe).collect::<Result<_>>()?;
+
+    let mut warnings = Vec::new();
+    if scored.convergence.as_ref().is_some_and(|trace| !trace.converged) {
+        warnings.push("the ranking of terms stopped at the most iterations allowed, without converging".into());
+    }
+    if withheld > 0 && terms.len() < top {
+        let users = options.min_users;
+        warnings.push(format!("{withheld} candidates are left out, as fewer than {users} users typed them (min_users)"));
+    }
+    if terms.is_empty() {
+        warnings.push("no term was found; give more text, or lower min_frequency".into());
+    }
+    Ok(TermRanking { terms, language, convergence: scored.convergence, warnings })
+}
+
+/// Takes out stopped, known and private candidates, and returns the number of private ones.
+fn withhold(scored: &mut Scored, material: &Material, queries: &[DomainQuery], options: &Options) -> usize {
+    let Scored { tokens, candidates, scores, floor, merged, .. } = scored;
+    for entry in &options.stop_list {
+        let key = fold_term(entry);
+        let stopped = candidates.find(&key).or_else(|| candidates.find(&crate::text::english::singular(&key)?));
+        let merged_into = merged.iter().filter(|pair| Some(pair.1) == stopped).map(|pair| pair.0);
+        merged_into.chain(stopped).for_each(|candidate| scores[candidate] = f64::NEG_INFINITY);
+    }
+    let is_private = |candidate: usize| {
+        let mut users = Vec::new();
+        !candidates.by_document(candidate, tokens).any(|(document, _)| {
+            let origin = &material.origins[document];
+            let Some(more) = origin.is_query.then(|| queries[origin.queries[0] as usize].users.as_ref()).flatten() else {
+                return true;
+            };
+            users.extend(more.iter().copied());
+            users.sort_unstable();
+            users.dedup();
+            users.len() >= options.min_users as usize
+        })
+    };
+    let has_queries = material.origins.iter().any(|origin| origin.is_query);
+    let returned = scores.par_iter_mut().enumerate().filter(|(_, score)| **score as f32 > *floor);
+    let private = returned.filter_map(|(candidate, score)| {
+        let is_private = has_queries && is_private(candidate);
+        if is_private || (options.new_words_only && JIEBA.cut(candidates.keys.get(candidate), false).len() == 1) {
+            *score = f64::NEG_INFINITY;
+        }
+        is_private.then_some(())
+    });
+    private.count()
+}
+
+struct Evidence<'a> {
+    scored: &'a Scored,
+    material: &'a Material,
+    queries: &'a [DomainQuery],
+    options: &'a Options,
+}
+
+impl Evidence<'_> {
+    fn term(&self, candidate: usize, place: usize, score: f32) -> Term {
+        let Scored { tokens, candidates, parts, merged, .. } = self.scored;
+        let Material { documents, origins, .. } = self.material;
+        let mut spans = candidates.spans(candidate).to_vec();
+        let mut forms = written_forms(&spans, tokens, documents);
+        let from = merged.partition_point(|pair| pair.0 < candidate);
+        for &(_, variant) in merged[from..].iter().take_while(|pair| pair.0 == candidate) {
+            forms.extend(written_forms(candidates.spans(variant), tokens, documents));
+            spans.extend(candidates.spans(variant));
+        }
+        spans.sort_unstable();
+
+        // The documents that say most about the term come first.
+        let mut places: Vec<&[Span]> = spans.chunk_by(|&a, &b| tokens.document(a) == tokens.document(b)).collect();
+        let origin = |spans: &[Span]| &origins[tokens.document(spans[0])];
+        let strength = |spans: &[Span]| origin(spans).weight * spans.len() as f32;
+        places.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
+        let pages = places.len() as u32;
+        let shown = |place: &&u32| self.queries[**place as usize].may_show(self.options);
+        places.retain(|spans| !origin(spans).is_query || origin(spans).queries.iter().all(|place| shown(&place)));
+
+        let occurrences = places.iter().map(|spans| spans[0]).chain(places.iter().flat_map(|spans| spans[1..].iter().copied()));
+        let query = |&place: &u32| self.queries[place as usize].query.clone();
+        let contexts = contexts(occurrences, tokens, documents).into_iter().map(|(document, mut context)| {
+            context.query = origins[document].queries.iter().find(shown).map(query);
+            context
+        });
+
+        let mut led: Vec<u32> = places.iter().take(10).flat_map(|spans| origin(spans).queries.iter().filter(shown)).copied().collect();
+        led.sort_unstable();
+        led.dedup();
+        let key = candidates.keys.get(candidate);
+        led.sort_by_cached_key(|&place| !contains_whole(&fold(&self.queries[place as usize].query), key));
+
+        Term {
+            rank: place as u32 + 1,
+            term: forms.remove(0),
+            score,
+            frequency: spans.len() as u32,
+            pages,
+            parts: parts.iter().map(|(name, values)| (name.to_string(), values[candidate])).collect(),
+            variants: forms,
+            contexts: contexts.collect(),
+            queries: led.iter().take(QUERIES_PER_TERM).map(query).collect(),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Which column holds what: found from the names in a header, or given by the option `columns`.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    error::{Code, Result},
+    text::fold::fold,
+};
+
+/// Each is a column's name in the header, or its number counting from 1.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Columns {
+    pub query: Option<String>,
+    pub user: Option<String>,
+    pub url: Option<String>,
+    pub clicks: Option<String>,
+    pub date: Option<String>,
+}
+
+impl FromStr for Columns {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let pair = |pair: &str| {
+            let (role, column) = pair.split_once('=').ok_or("expected pairs such as query=Keyword,url=3")?;
+            Ok((role.trim().to_owned(), column.trim().into()))
+        };
+        let pairs = text.split(',').map(pair).collect::<Result<serde_json::Map<_, _>, String>>()?;
+        serde_json::from_value(pairs.into()).map_err(|error| error.to_string())
+    }
+}
+
+/// Positions in a row, counting from 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Positions {
+    pub query: usize,
+    pub user: Option<usize>,
+    pub url: Option<usize>,
+    pub clicks: Option<usize>,
+    pub date: Option<usize>,
+}
+
+/// For each role, the names that it goes by, as `simplify` leaves them. A name in an earlier group wins, so that
+/// `user_id` is preferred to `session`; two names from one group are ambiguous.
+const ROLES: [(&str, &[&str]); 5] = [
+    ("query", &[
+        "query userquery searchquery querytext querystring searchterm searchterms searchkeyword searchphrase keyword \
+         keywords queries topqueries 查询词 查询 搜索词 检索词 关键词 关键字 搜索关键词 查询关键词 用户查询 热门查询",
+        "q term search searchtext phrase",
+    ]),
+    ("user", &[
+        "user userid uid anonid username userpseudoid 用户 用户id 用户编号 用户标识",
+        "client clientid visitor visitorid customerid cookie cookieid deviceid 访客id",
+        "session sessionid visitid sid 会话 会话id",
+    ]),
+    ("url", &[
+        "clickurl clickedurl resulturl targeturl clickedpage clickedlink 用户点击的url 点击url 点击的url 点击链接",
+        "url uri pageurl documenturl 网址 链接",
+        "link href landingpage pagepath destinationpage 页面 网页 着陆页",
+        "page",
+        "docid did documentid document objectid productid itemid resultid sku path 文档id",
+    ]),
+    ("clicks", &["clicks click clickcount numclicks urlclicks 点击 点击数 点击次数 点击量", "count frequency freq searches 次数 搜索次数"]),
+    ("date", &["date day datadate 日期", "timestamp datetime querytime eventtime createdat ts 访问时间 搜索时间", "time 时间"]),
+];
+
+/// A header cell without case, spacing, punctuation or a unit in brackets.
+pub fn simplify(name: &str) -> String {
+    let name = fold(name);
+    let name = name.split_once(['(', '[']).map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(&name);
+    name.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+impl Columns {
+    fn given(&self) -> [Option<&str>; 5] {
+        [&self.query, &self.user, &self.url, &self.clicks, &self.date].map(Option::as_deref)
+    }
+
+    /// For each role, the cells of a would-be header that claim it by name.
+    fn claims(&self, names: &[String]) -> [Vec<usize>; 5] {
+        let matching = |accept: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&at| accept(&names[at])).collect::<Vec<_>>();
+        let given = self.given();
+        let taken: Vec<String> = given.iter().flatten().map(|name| simplify(name)).collect();
+        std::array::from_fn(|role| match given[role].filter(|name| name.parse::<usize>().is_err()) {
+            Some(wanted) => matching(&|name| !name.is_empty() && name == simplify(wanted)),
+            None => {
+                let is_free = |name: &str| !taken.iter().any(|taken| taken == name);
+                let named = |group: &&str| matching(&|name| is_free(name) && group.split(' ').any(|known| known == name));
+                ROLES[role].1.iter().map(named).find(|found| !found.is_empty()).unwrap_or_default()
+            }
+        })
+    }
+
+    /// How much a row looks like a header: the number of roles that it names, if the query is one of them.
+    pub fn header_strength(&self, names: &[String]) -> usize {
+        let claims = self.claims(names);
+        let named = claims.iter().filter(|cells| !cells.is_empty()).count();
+        if !claims[0].is_empty() || self.query_number().is_some() { named } else { 0 }
+    }
+
+    pub fn query_number(&self) -> Option<usize> {
+        self.query.as_ref()?.parse().ok()
+    }
+
+    /// The positions under a header of simplified `names`, which are empty for a file without one.
+    pub fn positions(&self, names: &[String]) -> Result<Positions> {
+        let (given, claims) = (self.given(), self.claims(names));
+        let mut found = [None; 5];
+        for (role, (label, _)) in ROLES.iter().enumerate() {
+            let refuse = |cause: String| Err(Code::UnreadableInput.because(cause));
+            found[role] = match (given[role].map(str::parse::<usize>), &claims[role][..]) {
+                (Some(Ok(number)), _) if (1..=names.len()).contains(&number) => Some(number - 1),
+                (Some(Ok(number)), _) => return refuse(format!("columns puts {label} in column {number} of {}", names.len())),
+                (Some(Err(_)), []) if given[role] != Some("") => {
+                    return refuse(format!("the header has no column {:?}, which columns names", given[role].unwrap_or("")));
+                }
+                // Two columns of dates matter only when filtering, and then nearly always agree.
+                (_, [one, other, ..]) if *label != "date" => {
+                    let (one, other) = (one + 1, other + 1);
+                    return refuse(format!(
+                        "columns {one} and {other} could both be the {label}; choose with the option columns, as in {label}={one}"
+                    ));
+                }
+                (_, cells) => cells.first().copied(),
+            };
+        }
+        let [query, user, url, clicks, date] = found;
+        let query = query.ok_or_else(|| Code::UnreadableInput.because("no column holds the query; set the option columns"))?;
+        Ok(Positions { query, user, url, clicks, date })
+    }
+}

@@ -1,0 +1,89 @@
+//! The click graph. Queries, users and URLs are numbered in the order of their hashes, so the graph does not depend on
+//! the order of the log's rows. Users are only numbers: neither their ids nor hashes of them are kept.
+
+use rayon::prelude::*;
+
+use super::builder::Edges;
+use crate::{
+    error::Result,
+    progress::Progress,
+    rank::Links,
+    text::{
+        fold::{fold, fold_into},
+        segment::Segmenter,
+        strings::{Strings, hash},
+        url,
+    },
+};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ClickGraph {
+    /// Each query in its commonest written form.
+    pub queries: Strings,
+    /// The hash of each folded query, ascending.
+    pub(super) query_keys: Vec<u64>,
+    /// How often each query was logged.
+    pub searches: Vec<u32>,
+    /// A row for each user, with that user's clicks, or searches without one, for each query.
+    pub users: Links,
+    /// A row for each URL, with its clicks from each query.
+    pub urls: Links,
+    pub url_names: UrlNames,
+}
+
+/// The text of URLs is most of a graph's size, so it is kept only where a crawl may need it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum UrlNames {
+    Keys(Vec<u64>),
+    Written(Strings),
+}
+
+impl ClickGraph {
+    pub fn find(&self, query: &str) -> Option<usize> {
+        self.query_keys.binary_search(&hash(fold(query))).ok()
+    }
+
+    pub fn has_users(&self) -> bool {
+        self.users.nnz() > 0
+    }
+
+    /// A URL's canonical key, and its text if that was kept.
+    pub fn url(&self, index: usize) -> (u64, Option<&str>) {
+        match &self.url_names {
+            UrlNames::Keys(keys) => (keys[index], None),
+            UrlNames::Written(urls) => (url::key(urls.get(index)), Some(urls.get(index))),
+        }
+    }
+
+    /// How many distinct users typed each query.
+    pub fn users_per_query(&self) -> Vec<u32> {
+        let mut users = vec![0; self.queries.len()];
+        self.users.indices().iter().for_each(|&query| users[query as usize] += 1);
+        users
+    }
+
+    /// A row for each word, with the queries that hold it.
+    pub fn word_links(&self, progress: &Progress) -> Result<Links> {
+        const RUN: usize = 1 << 14;
+        let (edges, count) = (Edges::default(), self.queries.len());
+        (0..count.div_ceil(RUN)).into_par_iter().try_for_each(|run| {
+            let (mut folded, mut found) = (String::new(), Vec::new());
+            for query in run * RUN..count.min((run + 1) * RUN) {
+                fold_into(self.queries.get(query), &mut folded);
+                found.extend(Segmenter::stock(false).words(&folded).into_iter().map(|word| (hash(word), query as u32)));
+            }
+            edges.add(found);
+            progress.check()
+        })?;
+        Ok(edges.into_links(count))
+    }
+
+    /// The share of queries that have no clicked URL in common with another: how sparse the log is.
+    pub fn unlinked_share(&self) -> f64 {
+        let mut linked = vec![false; self.queries.len()];
+        for at in self.urls.indptr().raw_storage().windows(2).filter(|at| at[1] - at[0] > 1) {
+            self.urls.indices()[at[0] as usize..at[1] as usize].iter().for_each(|&query| linked[query as usize] = true);
+        }
+        linked.iter().filter(|&&linked| !linked).count() as f64 / linked.len().max(1) as f64
+    }
+}

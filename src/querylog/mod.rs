@@ -1,0 +1,27 @@
+//! Who searched for what, and clicked where: reads logs in their many layouts into one click graph.
+
+mod blocks;
+mod builder;
+pub mod chunks;
+mod columns;
+mod dates;
+mod delimited;
+mod graph;
+mod json;
+mod layout;
+mod parquet;
+mod read;
+mod report;
+mod rows;
+mod ubi;
+mod workbook;
+
+pub use columns::Columns;
+pub use dates::{DateFilter, DateOrder};
+pub use graph::{ClickGraph, UrlNames};
+pub use layout::LogFormat;
+pub use read::{ReadOptions, check_start, read};
+pub use report::{FileReport, LogReport, SkipReason, Skipped};
+
+#[cfg(test)]
+mod tests;

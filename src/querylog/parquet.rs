@@ -1,0 +1,79 @@
+//! Tables in Parquet. Row groups are read in parallel, and only the columns that the layout uses.
+
+use std::{borrow::Cow, sync::Arc};
+
+use bytes::Bytes;
+use parquet::{
+    errors::ParquetError,
+    file::reader::{FileReader, SerializedFileReader},
+    record::{Field, Row},
+    schema::types::Type,
+};
+use rayon::prelude::*;
+
+use super::{
+    columns::Positions,
+    layout::{self, Layout, SAMPLE_ROWS},
+    read::{Context, Outcome},
+    report::Tally,
+};
+use crate::{
+    error::{Code, Error, Result},
+    limits::exceeded,
+};
+
+pub fn read(bytes: Vec<u8>, context: &Context) -> Result<Outcome> {
+    let file = SerializedFileReader::new(Bytes::from(bytes)).map_err(unreadable)?;
+    let (schema, groups) = (file.metadata().file_metadata().schema(), file.metadata().row_groups());
+    // Dictionaries and run lengths can hold billions of rows in a few bytes, so a row counts as 32 bytes at least.
+    let size = groups.iter().map(|group| group.total_byte_size().max(group.num_rows().saturating_mul(32)).max(0) as u64);
+    if size.fold(0, u64::saturating_add) > context.limits.max_log.as_u64() {
+        return Err(exceeded("the log", context.limits.max_log, "--max-log"));
+    }
+
+    let mut sample = vec![schema.get_fields().iter().map(|field| field.name().to_owned()).collect::<Vec<_>>()];
+    for row in file.get_row_iter(None).map_err(unreadable)?.take(SAMPLE_ROWS) {
+        sample.push(cells(&row.map_err(unreadable)?).into_iter().map(Cow::into_owned).collect());
+    }
+    let found = layout::recognise(&sample, context.options.format, &context.options.columns);
+    let layout = found.ok_or_else(|| layout::unrecognised(context.options.format))?.layout?;
+
+    let Positions { query, user, url, clicks, date } = layout.positions;
+    let date_if_needed = date.filter(|_| context.options.dates.is_set());
+    let mut used: Vec<usize> = [Some(query), user, url, clicks, date_if_needed].into_iter().flatten().collect();
+    used.sort_unstable();
+    used.dedup();
+    let fields = used.iter().map(|&at| Arc::clone(&schema.get_fields()[at])).collect();
+    let projection = Type::group_type_builder(schema.name()).with_fields(fields).build().map_err(unreadable)?;
+    let moved = |at: Option<usize>| used.binary_search(&at?).ok();
+    let query = moved(Some(query)).unwrap_or_default();
+    let positions = Positions { query, user: moved(user), url: moved(url), clicks: moved(clicks), date: moved(date) };
+    let projected = Layout { positions, width: 0..=used.len(), header: None, format: layout.format };
+
+    let tallies = (0..groups.len()).into_par_iter().map(|index| {
+        let first_line = groups[..index].iter().map(|group| group.num_rows() as u64).sum::<u64>() + 1;
+        let (group, mut reader) = (file.get_row_group(index).map_err(unreadable)?, context.row_reader());
+        for (row, line) in group.get_row_iter(Some(projection.clone())).map_err(unreadable)?.zip(first_line..) {
+            reader.read(&projected, line, &cells(&row.map_err(unreadable)?));
+            context.progress.check()?;
+        }
+        reader.finish()
+    });
+    Ok(Outcome::new(&layout, "parquet", tallies.try_reduce(Tally::default, |one, other| Ok(one.merge(other)))?))
+}
+
+fn cells(row: &Row) -> Vec<Cow<'_, str>> {
+    fn text(field: &Field) -> Cow<'_, str> {
+        match field {
+            Field::Null => Cow::Borrowed(""),
+            Field::Str(text) => Cow::Borrowed(text),
+            Field::Bytes(bytes) => String::from_utf8_lossy(bytes.data()),
+            other => Cow::Owned(other.to_string()),
+        }
+    }
+    row.get_column_iter().map(|(_, field)| text(field)).collect()
+}
+
+fn unreadable(error: ParquetError) -> Error {
+    Code::UnreadableInput.because(format!("the Parquet file cannot be read: {error}"))
+}

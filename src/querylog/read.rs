@@ -1,0 +1,268 @@
+//! Reads one or more files as one log: opens each, recognises its container, and hands it to the right reader.
+
+use std::{
+    io::{self, Cursor, Read},
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Mutex,
+};
+
+use encoding_rs::{Encoding, UTF_8};
+use zip::ZipArchive;
+
+use super::{
+    blocks::Blocks,
+    builder::Builder,
+    columns::Columns,
+    dates::DateFilter,
+    delimited,
+    graph::ClickGraph,
+    json,
+    layout::{Layout, LogFormat, unrecognised},
+    parquet,
+    report::{FileReport, LogReport, Tally, nothing_usable},
+    rows::RowReader,
+    ubi, workbook,
+};
+use crate::{
+    error::{Code, Error, Result},
+    limits::{Limits, exceeded},
+    progress::Progress,
+    text::{
+        decode::Decoder,
+        input::{Capped, Input, Reader, decompress, peek},
+    },
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct ReadOptions {
+    pub format: Option<LogFormat>,
+    pub columns: Columns,
+    pub encoding: Option<&'static Encoding>,
+    pub dates: DateFilter,
+    /// Whether to keep the text of URLs, and not only their keys.
+    pub keep_urls: bool,
+}
+
+/// What every container's reader needs.
+pub(super) struct Context<'a> {
+    pub options: &'a ReadOptions,
+    pub limits: &'a Limits,
+    pub progress: &'a Progress,
+    builder: Builder,
+    ubi: Mutex<ubi::Pending>,
+}
+
+/// What a container's reader found in one file.
+pub(super) struct Outcome {
+    pub format: LogFormat,
+    pub container: &'static str,
+    pub dated: bool,
+    pub tally: Tally,
+}
+
+impl Outcome {
+    pub fn new(layout: &Layout, container: &'static str, tally: Tally) -> Self {
+        Self { format: layout.format, container, dated: layout.positions.date.is_some(), tally }
+    }
+}
+
+struct File {
+    name: String,
+    encoding: &'static Encoding,
+    outcome: Outcome,
+}
+
+pub fn read<'a>(
+    inputs: impl IntoIterator<Item = Result<Input<'a>>>,
+    options: &ReadOptions,
+    limits: &Limits,
+    progress: &Progress,
+) -> Result<(ClickGraph, LogReport)> {
+    let context = Context::new(options, limits, progress);
+    let (mut files, mut left) = (Vec::new(), limits.max_log.as_u64());
+    for input in inputs {
+        let Input { name, reader } = input?;
+        context.read_file(&name, reader, &mut left, &mut files, true).map_err(|error| error.within(&name))?;
+    }
+    let mut tallies: Vec<&mut Tally> = files.iter_mut().map(|file| &mut file.outcome.tally).collect();
+    context.ubi.into_inner().unwrap_or_default().resolve(&context.builder, &mut tallies);
+    let graph = context.builder.finish(progress)?;
+    let report = report(&graph, files, options);
+    if graph.queries.is_empty() { Err(nothing_usable(&report.files)) } else { Ok((graph, report)) }
+}
+
+/// Refuses a file whose beginning shows that it is no log. What cannot be told from the beginning is let through.
+pub fn check_start(input: Input, options: &ReadOptions, limits: &Limits) -> Result<()> {
+    const START: usize = 256 << 10;
+    let check = || {
+        let progress = Progress::default();
+        let context = Context::new(options, limits, &progress);
+        let (mut start, _) = peek(decompress(input.reader)?, START)?;
+        if start.len() < START {
+            return context.read_file("", Box::new(&start[..]), &mut limits.max_log.as_u64(), &mut Vec::new(), true);
+        }
+        let Some(end) = memchr::memrchr(b'\n', &start).filter(|_| !is_read_whole(&start)) else { return Ok(()) };
+        // A line feed in UTF-16LE has a zero byte after it.
+        start.truncate(end + 1 + usize::from(start.get(end + 1) == Some(&0) && end % 2 == 0));
+        match context.read_text(&mut Decoder::new(&start[..], options.encoding), 0, false)? {
+            Some(outcome) => outcome.tally.check(),
+            None => Ok(()),
+        }
+    };
+    check().map_err(|error| error.within(&input.name))
+}
+
+fn is_read_whole(start: &[u8]) -> bool {
+    start.starts_with(b"PAR1") || start.starts_with(b"PK\x03\x04")
+}
+
+impl<'a> Context<'a> {
+    fn new(options: &'a ReadOptions, limits: &'a Limits, progress: &'a Progress) -> Self {
+        Self { options, limits, progress, builder: Builder::new(options.keep_urls), ubi: Mutex::default() }
+    }
+
+    pub fn row_reader(&self) -> RowReader<'_> {
+        RowReader::new(&self.builder, self.options.dates)
+    }
+
+    fn read_file(&self, name: &str, reader: Reader, left: &mut u64, files: &mut Vec<File>, may_unzip: bool) -> Result<()> {
+        let refusal = exceeded("the log", self.limits.max_log, "--max-log");
+        let (magic, reader) = peek(Capped { reader: decompress(reader)?, left, refusal }, 8)?;
+        let (outcome, encoding) = if is_read_whole(&magic) {
+            let bytes = self.in_memory(reader)?;
+            if magic.starts_with(b"PAR1") {
+                (guarded(|| parquet::read(bytes, self))?, UTF_8)
+            } else if self.is_workbook(&bytes)? {
+                (guarded(|| workbook::read(&bytes, self))?, UTF_8)
+            } else if may_unzip {
+                return self.read_archive(name, &bytes, left, files);
+            } else {
+                return Err(Code::UnreadableInput.because("an archive inside an archive is not read; unpack it"));
+            }
+        } else if magic.starts_with(b"\xD0\xCF\x11\xE0") {
+            return Err(Code::UnreadableInput.because("this is an old or encrypted Excel file; save it as XLSX or CSV"));
+        } else {
+            let mut decoder = Decoder::new(reader, self.options.encoding);
+            let outcome = self.read_text(&mut decoder, files.len(), true)?;
+            (outcome.ok_or_else(|| unrecognised(self.options.format))?, decoder.encoding())
+        };
+        outcome.tally.check()?;
+        files.push(File { name: name.into(), encoding, outcome });
+        Ok(())
+    }
+
+    /// Returns nothing for JSON that must be read whole, if the text is only the start of a file.
+    fn read_text(&self, text: &mut Decoder, file: usize, is_whole: bool) -> Result<Option<Outcome>> {
+        let (start, mut text) = peek(text, 256)?;
+        let format = self.options.format;
+        let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
+        let first_line = start.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
+        let is_json = (marks.next(), marks.next()) == (Some(&b'['), Some(&b'{')) || first_line == b"{";
+        if is_json && format != Some(LogFormat::Queries) {
+            return is_whole.then(|| json::read_whole(&self.in_memory(text)?, self)).transpose();
+        }
+        let mut blocks = Blocks::new(&mut text, self.limits);
+        let sample = blocks.sample()?;
+        if sample.trim().is_empty() {
+            return Err(Code::UnreadableInput.because("the file is empty"));
+        }
+        if sample.matches('\0').count() > sample.len() / 100 {
+            let detail = "the file is not text; if it is UTF-16 without a byte order mark, set the option encoding";
+            return Err(Code::UnreadableInput.because(detail));
+        }
+        match json::sample_objects(&sample).filter(|_| format != Some(LogFormat::Queries)) {
+            Some(objects) if format.map_or(ubi::recognise(&objects), |format| format == LogFormat::Ubi) => {
+                ubi::read(blocks, file, &self.ubi, self)
+            }
+            Some(objects) => json::read_lines(blocks, &objects, self),
+            None => delimited::read(blocks, &sample, self),
+        }
+        .map(Some)
+    }
+
+    fn in_memory(&self, reader: impl Read) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.capped(reader, &mut self.limits.max_corpus.as_u64()).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn capped<'b, R>(&self, reader: R, left: &'b mut u64) -> Capped<'b, R> {
+        Capped { reader, left, refusal: exceeded("a log that is read whole", self.limits.max_corpus, "--max-corpus") }
+    }
+
+    fn open_zip<'b>(&self, bytes: &'b [u8]) -> Result<ZipArchive<Cursor<&'b [u8]>>> {
+        let archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable_zip)?;
+        if archive.len() > self.limits.max_entries {
+            return Err(exceeded("the number of files in the archive", self.limits.max_entries, "--max-entries"));
+        }
+        Ok(archive)
+    }
+
+    /// Also measures a workbook, by unpacking it: the sizes that an archive declares cannot be trusted.
+    fn is_workbook(&self, bytes: &[u8]) -> Result<bool> {
+        let mut archive = self.open_zip(bytes)?;
+        if archive.index_for_name("xl/workbook.xml").is_none() {
+            return Ok(false);
+        }
+        let mut left = self.limits.max_corpus.as_u64();
+        for index in 0..archive.len() {
+            io::copy(&mut self.capped(archive.by_index(index).map_err(unreadable_zip)?, &mut left), &mut io::sink())?;
+        }
+        Ok(true)
+    }
+
+    fn read_archive(&self, name: &str, bytes: &[u8], left: &mut u64, files: &mut Vec<File>) -> Result<()> {
+        let mut archive = self.open_zip(bytes)?;
+        // Search Console's web export is an archive whose first file says nothing of queries.
+        let first = archive.index_for_name("Queries.csv");
+        for index in first.into_iter().chain((0..archive.len()).filter(|&index| Some(index) != first)) {
+            let entry = archive.by_index(index).map_err(unreadable_zip)?;
+            let inner = crate::text::decode::decode(entry.name_raw(), None).into_owned();
+            if !entry.is_dir() && !inner.split('/').any(|part| part.starts_with('.') || part == "__MACOSX") {
+                let path = format!("{name}/{inner}");
+                self.read_file(&path, Box::new(entry), left, files, false).map_err(|error| error.within(&inner))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unreadable_zip(error: zip::result::ZipError) -> Error {
+    Code::UnreadableInput.because(format!("the archive cannot be read: {error}"))
+}
+
+/// The libraries behind binary formats panic on some damaged files.
+fn guarded(read: impl FnOnce() -> Result<Outcome>) -> Result<Outcome> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(Code::UnreadableInput.because("the file is damaged")))
+}
+
+fn report(graph: &ClickGraph, files: Vec<File>, options: &ReadOptions) -> LogReport {
+    let describe = |File { name, encoding, outcome }| FileReport {
+        name,
+        layout: outcome.format,
+        container: outcome.container.into(),
+        encoding: encoding.name().into(),
+        dated: outcome.dated,
+        rows_read: outcome.tally.rows,
+        skipped: outcome.tally.skipped,
+    };
+    let files: Vec<FileReport> = files.into_iter().map(describe).collect();
+    let mut warnings = Vec::new();
+    for file in &files {
+        let faults = file.skipped.iter().filter(|skipped| skipped.reason.is_fault());
+        warnings.extend(faults.map(|skipped| format!("{}: skipped {skipped}", file.name)));
+        if options.dates.is_set() && !file.dated {
+            warnings.push(format!("{} has no dates, so since and until do not apply to it", file.name));
+        }
+    }
+    LogReport {
+        rows_read: files.iter().map(|file| file.rows_read).sum(),
+        rows_skipped: files.iter().flat_map(|file| &file.skipped).map(|skipped| skipped.rows).sum(),
+        users: graph.users.rows() as u64,
+        queries: graph.queries.len() as u64,
+        urls: graph.urls.rows() as u64,
+        unlinked_share: graph.unlinked_share(),
+        files,
+        warnings,
+    }
+}

@@ -1,0 +1,163 @@
+//! OpenSearch's User Behavior Insights: query records and click events, which meet by `query_id` and may stand in any
+//! order and in different files.
+
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+    sync::{Mutex, PoisonError},
+};
+
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Map, Value, value::RawValue};
+
+use super::{
+    blocks::Blocks,
+    builder::{Builder, Row},
+    json::{numbered_lines, scalar},
+    layout::LogFormat,
+    read::{Context, Outcome},
+    report::{SkipReason, Tally},
+    rows::RowReader,
+};
+use crate::{error::Result, text::strings::hash};
+
+pub fn recognise(sample: &[Map<String, Value>]) -> bool {
+    let is_query = |object: &Map<String, Value>| {
+        ["user_query", "query_id"].iter().all(|key| object.contains_key(*key)) && !object.contains_key("url")
+    };
+    sample.iter().any(|object| object.contains_key("action_name") || is_query(object))
+}
+
+#[derive(Deserialize)]
+struct Record<'a> {
+    #[serde(alias = "create")]
+    index: Option<IgnoredAny>,
+    #[serde(borrow)]
+    action_name: Option<&'a RawValue>,
+    query_id: Option<&'a RawValue>,
+    user_query: Option<&'a RawValue>,
+    client_id: Option<&'a RawValue>,
+    timestamp: Option<&'a RawValue>,
+    event_attributes: Option<Attributes<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Attributes<'a> {
+    #[serde(borrow)]
+    object: Option<Target<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Target<'a> {
+    #[serde(borrow)]
+    object_id: Option<&'a RawValue>,
+    url: Option<&'a RawValue>,
+}
+
+struct Search {
+    query: Box<str>,
+    user: Option<u64>,
+    is_in_range: bool,
+}
+
+struct Click {
+    query_id: u64,
+    user: Option<u64>,
+    target: Box<str>,
+    file: usize,
+    line: u64,
+}
+
+/// What cannot become a row until every file has been read.
+#[derive(Default)]
+pub struct Pending {
+    searches: HashMap<u64, Search>,
+    clicked: HashSet<u64>,
+    clicks: Vec<Click>,
+}
+
+pub fn read(blocks: Blocks, file: usize, pending: &Mutex<Pending>, context: &Context) -> Result<Outcome> {
+    let tally = blocks.read_all(context, |text, first_line, rows| {
+        for (line, record) in numbered_lines(text, first_line) {
+            let outcome = match serde_json::from_str::<Record>(record) {
+                Ok(Record { index: Some(_), action_name: None, user_query: None, .. }) => continue,
+                Ok(record) => record.read(file, line, pending, rows),
+                Err(_) => Err(SkipReason::InvalidJson),
+            };
+            rows.tally.count(line, outcome);
+        }
+    })?;
+    Ok(Outcome { format: LogFormat::Ubi, container: "jsonl", dated: true, tally })
+}
+
+fn text(value: Option<&RawValue>) -> Cow<'_, str> {
+    value.map(scalar).unwrap_or_default()
+}
+
+impl Record<'_> {
+    fn read(&self, file: usize, line: u64, pending: &Mutex<Pending>, rows: &mut RowReader) -> Result<(), SkipReason> {
+        let id = |value| Some(text(value)).filter(|id| !id.is_empty()).map(|id| hash(&*id));
+        let (query, query_id, user) = (text(self.user_query), id(self.query_id), id(self.client_id));
+        let query = query.trim();
+        if query.contains([char::REPLACEMENT_CHARACTER, '\0']) {
+            return Err(SkipReason::BrokenBytes);
+        }
+        let pending = || pending.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.action_name.is_none() {
+            let admitted = rows.admit(line, &text(self.timestamp));
+            match query_id {
+                _ if query.is_empty() => return Err(SkipReason::NoQuery),
+                Some(id) => {
+                    // Of two records with one id, the same one is kept in whichever order they come.
+                    let search = Search { query: query.into(), user, is_in_range: admitted.is_ok() };
+                    let searches = &mut pending().searches;
+                    if searches.get(&id).is_none_or(|kept| search.order() < kept.order()) {
+                        searches.insert(id, search);
+                    }
+                }
+                None if admitted.is_ok() => rows.batch.push(Row { user, query, url: "", count: 1 }),
+                None => {}
+            }
+            return admitted;
+        }
+
+        // `global_click` is any click on the page, and its object is a position.
+        let action = text(self.action_name).to_ascii_lowercase();
+        let object = self.event_attributes.as_ref().and_then(|attributes| attributes.object.as_ref());
+        let target = object.map(|object| text(object.object_id.or(object.url))).unwrap_or_default();
+        if !action.contains("click") || action == "global_click" || target.is_empty() {
+            return Err(SkipReason::NotAClick);
+        }
+        rows.admit(line, &text(self.timestamp))?;
+        if query.is_empty() {
+            let query_id = query_id.ok_or(SkipReason::NoQuery)?;
+            pending().clicks.push(Click { query_id, user, target: target.into(), file, line });
+        } else {
+            rows.batch.push(Row { user, query, url: &target, count: 1 });
+        }
+        pending().clicked.extend(query_id);
+        Ok(())
+    }
+}
+
+impl Search {
+    fn order(&self) -> (bool, &str, Option<u64>) {
+        (!self.is_in_range, &self.query, self.user)
+    }
+}
+
+impl Pending {
+    /// Adds the clicks that named their query by id, and the searches that led to no click.
+    pub fn resolve(self, builder: &Builder, tallies: &mut [&mut Tally]) {
+        let mut batch = builder.batch();
+        for Click { query_id, user, target, file, line } in self.clicks {
+            match self.searches.get(&query_id) {
+                Some(search) => batch.push(Row { user: user.or(search.user), query: &search.query, url: &target, count: 1 }),
+                None => tallies[file].skip(SkipReason::UnknownQueryId, 1, &[line]),
+            }
+        }
+        for (_, search) in self.searches.iter().filter(|(id, search)| search.is_in_range && !self.clicked.contains(id)) {
+            batch.push(Row { user: search.user, query: &search.query, url: "", count: 1 });
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Candidate terms, however they were found: each a folded text, with all the places where it occurs.
+
+use rayon::prelude::*;
+
+use super::{
+    tokens::{Span, Tokens},
+    windows::{Window, Windows},
+};
+use crate::{rank::Links, text::strings::Strings};
+
+/// Sorted by their text.
+#[derive(Default)]
+pub struct Candidates {
+    pub keys: Strings,
+    ends: Vec<u32>,
+    spans: Vec<Span>,
+}
+
+impl Candidates {
+    /// Windows that spell one text, as two segmentations of it do, become one candidate.
+    pub fn from_windows(tokens: &Tokens, windows: &Windows, kept: &[Window]) -> Self {
+        Self::gather(tokens, kept, |&window| windows.sample(window), |&window| windows.spans(window), 1)
+    }
+
+    pub fn from_spans(tokens: &Tokens, spans: &[Span], min_count: u32) -> Self {
+        Self::gather(tokens, spans, |&span| span, |&span| std::iter::once(span), min_count)
+    }
+
+    fn gather<G: Sync, S: Iterator<Item = Span>>(
+        tokens: &Tokens,
+        groups: &[G],
+        sample: impl Fn(&G) -> Span + Sync,
+        spans: impl Fn(&G) -> S + Sync,
+        min_count: u32,
+    ) -> Self {
+        let spelled = groups.par_chunks(4096).map(|groups| {
+            let (mut keys, mut key) = (Strings::default(), String::new());
+            for group in groups {
+                tokens.spell(sample(group), &mut key);
+                keys.push(&key);
+            }
+            keys
+        });
+        let keys = Strings::concat(spelled.collect());
+        // The first bytes, as a number, settle most comparisons without a look at the text.
+        let prefix = |key: &str| key.bytes().chain([0; 8]).take(8).fold(0u64, |prefix, byte| prefix << 8 | u64::from(byte));
+        let mut order: Vec<(u64, &str, &G)> = keys.iter().zip(groups).map(|(key, group)| (prefix(key), key, group)).collect();
+        order.par_sort_unstable_by_key(|&(prefix, key, _)| (prefix, key));
+
+        let same_text: Vec<_> = order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).collect();
+        let parts = same_text.par_chunks(4096).map(|same_text| {
+            let mut part = Self::default();
+            for same in same_text {
+                let before = part.spans.len();
+                part.spans.extend(same.iter().flat_map(|&(_, _, group)| spans(group)));
+                if part.spans.len() - before < min_count as usize {
+                    part.spans.truncate(before);
+                    continue;
+                }
+                part.spans[before..].sort_unstable();
+                part.keys.push(same[0].1);
+                part.ends.push(part.spans.len() as u32);
+            }
+            part
+        });
+        let (mut all, mut keys) = (Self::default(), Vec::new());
+        for part in parts.collect::<Vec<_>>() {
+            all.ends.extend(part.ends.iter().map(|end| end + all.spans.len() as u32));
+            all.spans.extend(part.spans);
+            keys.push(part.keys);
+        }
+        Self { keys: Strings::concat(keys), ..all }
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    pub fn find(&self, key: &str) -> Option<usize> {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.keys.get(middle).cmp(key) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Equal => return Some(middle),
+                std::cmp::Ordering::Greater => high = middle,
+            }
+        }
+        None
+    }
+
+    /// A candidate's occurrences, in the order of the text. There is at least one.
+    pub fn spans(&self, candidate: usize) -> &[Span] {
+        let start = candidate.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.spans[start as usize..self.ends[candidate] as usize]
+    }
+
+    /// The documents that a candidate occurs in, each with its occurrences.
+    pub fn by_document<'a>(&'a self, candidate: usize, tokens: &'a Tokens) -> impl Iterator<Item = (usize, &'a [Span])> {
+        let same = self.spans(candidate).chunk_by(|&a, &b| tokens.document(a) == tokens.document(b));
+        same.map(|spans| (tokens.document(spans[0]), spans))
+    }
+
+    /// The count of each candidate in each document, a row for each candidate.
+    pub fn counts(&self, tokens: &Tokens) -> Links {
+        let (mut starts, mut documents, mut counts) = (vec![0], Vec::new(), Vec::new());
+        for candidate in 0..self.len() {
+            for (document, spans) in self.by_document(candidate, tokens) {
+                documents.push(document as u32);
+                counts.push(spans.len() as f32);
+            }
+            starts.push(documents.len() as u32);
+        }
+        Links::new((self.len(), tokens.documents), starts, documents, counts)
+    }
+}

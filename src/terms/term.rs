@@ -1,0 +1,94 @@
+//! A ranked term with the evidence for it, gathered from the original text.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::tokens::{Span, Tokens};
+use crate::{corpus::Document, text::fold::one_line};
+
+const CONTEXTS: usize = 3;
+/// How far a context reaches on either side of the term, in bytes: 30 Chinese characters or 15 English words.
+const REACH: usize = 90;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Term {
+    /// Counting from 1.
+    pub rank: u32,
+    /// The commonest written form.
+    pub term: String,
+    pub score: f32,
+    /// Occurrences, variants included.
+    pub frequency: u32,
+    /// How many pages or documents it occurs in.
+    pub pages: u32,
+    /// What the score is made of. The names depend on the method.
+    pub parts: BTreeMap<String, f32>,
+    /// Other written forms, plurals, and abbreviations that the text defines, commonest first.
+    pub variants: Vec<String>,
+    pub contexts: Vec<Context>,
+    /// The domain queries that led to it, best first.
+    pub queries: Vec<String>,
+}
+
+/// One occurrence. `before`, `text` and `after` are consecutive parts of the source's text, as written.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Context {
+    /// A page's URL, a document's id or file name, or `query`.
+    pub source: String,
+    pub before: String,
+    pub text: String,
+    pub after: String,
+    /// Where `text` starts in the source's text, in UTF-8 bytes.
+    pub offset: u64,
+    /// The best domain query whose searchers clicked this source.
+    pub query: Option<String>,
+}
+
+/// The written forms of `spans`, commonest first.
+pub fn written_forms(spans: &[Span], tokens: &Tokens, documents: &[Document]) -> Vec<String> {
+    let mut counts: HashMap<&str, u32> = HashMap::new();
+    spans.iter().for_each(|&span| *counts.entry(&documents[tokens.document(span)].text[tokens.bytes(span)]).or_default() += 1);
+    let mut forms: Vec<(&str, u32)> = counts.into_iter().collect();
+    // A capital is more often the start of a sentence than part of the term, so the later spelling wins a tie.
+    forms.sort_unstable_by_key(|&(form, count)| (Reverse(count), form.len(), Reverse(form)));
+    let mut seen = hashbrown::HashSet::new();
+    forms.into_iter().map(|(form, _)| one_line(form)).filter(|form| seen.insert(form.clone())).collect()
+}
+
+/// A few occurrences that differ from each other, taken in the order given.
+pub fn contexts(spans: impl Iterator<Item = Span>, tokens: &Tokens, documents: &[Document]) -> Vec<(usize, Context)> {
+    let mut found: Vec<(usize, Context)> = Vec::new();
+    for span in spans.take(4 * CONTEXTS) {
+        let (document, at) = (&documents[tokens.document(span)], tokens.bytes(span));
+        let text = &document.text;
+        let (start, end) = (text.ceil_char_boundary(at.start.saturating_sub(REACH)), text.floor_char_boundary(at.end + REACH));
+        let (before, after) = (&text[start..at.start], &text[at.end..end]);
+        let is_stop = |c: char| matches!(c, '\n' | '\r' | '。' | '！' | '？');
+        let is_letter = |c: char| c.is_ascii_alphanumeric();
+        let before = match before.rsplit_once(is_stop) {
+            Some((_, sentence)) => sentence,
+            None if text[..start].ends_with(is_letter) => before.trim_start_matches(is_letter),
+            None => before,
+        };
+        let after = match after.split_inclusive(is_stop).next() {
+            Some(sentence) if sentence.ends_with(is_stop) || !text[end..].starts_with(is_letter) => sentence,
+            _ => after.trim_end_matches(is_letter),
+        };
+        let (before, after) = (before.trim_start(), after.trim_end());
+        if found.len() < CONTEXTS && !found.iter().any(|(_, other)| other.before == before && other.after == after) {
+            let context = Context {
+                source: document.source.clone(),
+                before: before.into(),
+                offset: at.start as u64,
+                text: text[at].into(),
+                after: after.into(),
+                query: None,
+            };
+            found.push((tokens.document(span), context));
+        }
+    }
+    found
+}

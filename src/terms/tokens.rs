@@ -1,0 +1,200 @@
+//! A whole corpus as one sequence of numbered words, each of which knows its place in the original text.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::{
+    error::Result,
+    progress::Progress,
+    text::{
+        fold::{Folded, append_word, is_han},
+        segment::{Class, Segmenter},
+        strings::Interner,
+    },
+};
+
+/// Text is cut into pieces of about this size, at line breaks, so that one long document still uses every core.
+const PIECE_BYTES: usize = 128 << 10;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Token {
+    pub word: u32,
+    pub document: u32,
+    start: u32,
+    length: u16,
+    pub flags: u8,
+    /// The part of speech, once a tagger has set it.
+    pub tag: u8,
+}
+
+impl Token {
+    /// A space, which has no token of its own, stands before this one.
+    pub const SPACED: u8 = 1;
+    pub const CAPITALISED: u8 = 2;
+    /// Has a capital after its first letter, as abbreviations do.
+    pub const INNER_CAPITAL: u8 = 4;
+    /// Was written in the plural, and now has the word of its singular.
+    pub const PLURAL: u8 = 8;
+
+    pub fn is(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+/// Consecutive tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    pub start: u32,
+    pub length: u32,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.length) as usize
+    }
+}
+
+/// The sequence starts with a line break and has one after each document, so every word has two neighbours.
+pub struct Tokens {
+    pub all: Vec<Token>,
+    pub words: Interner,
+    pub classes: Vec<Class>,
+    pub documents: usize,
+}
+
+/// Tokens with word numbers of their own, to be joined to others.
+#[derive(Default)]
+pub struct Piece {
+    tokens: Vec<Token>,
+    words: Interner,
+}
+
+impl Piece {
+    /// Adds a token: its folded form, and where it stands in its document's `text`.
+    pub fn push(&mut self, word: &str, document: usize, text: &str, at: Range<usize>, spaced: bool) {
+        let written = &text[at.clone()];
+        let mut flags = if spaced { Token::SPACED } else { 0 };
+        if written != word && !word.starts_with(is_han) {
+            let mut letters = written.chars();
+            flags |= if letters.next().is_some_and(char::is_uppercase) { Token::CAPITALISED } else { 0 };
+            flags |= if letters.any(char::is_uppercase) { Token::INNER_CAPITAL } else { 0 };
+        }
+        // No word is that long, and its length would not fit.
+        let (word, length) = u16::try_from(at.len()).map_or(("\n", 0), |length| (word, length));
+        let word = self.words.intern(word);
+        self.tokens.push(Token { word, document: document as u32, start: at.start as u32, length, flags, tag: 0 });
+    }
+
+    pub fn end_line(&mut self, document: usize) {
+        self.push("\n", document, "", 0..0, false);
+    }
+
+    pub fn tokens_mut(&mut self) -> &mut [Token] {
+        &mut self.tokens
+    }
+
+    fn segment(&mut self, document: usize, text: &str, part: Range<usize>, segmenter: Segmenter, span_spaces: bool) {
+        let folded = Folded::new(&text[part.clone()]);
+        let mut to_original = folded.to_original(&text[part.clone()]);
+        let (mut previous, mut spaced) = ("\n", false);
+        segmenter.cut(&folded.text, |span| {
+            let word = &folded.text[span.clone()];
+            if word == " " {
+                spaced = true;
+                return;
+            }
+            let at = to_original(span);
+            if spaced {
+                let sides = [Class::of(previous), Class::of(word)];
+                let joins = span_spaces && sides != [Class::Han; 2] && !sides.contains(&Class::Connector);
+                if !joins && !sides.contains(&Class::Break) {
+                    self.push(" ", document, "", 0..0, false);
+                }
+            }
+            self.push(word, document, text, part.start + at.start..part.start + at.end, spaced);
+            (previous, spaced) = (word, false);
+        });
+        self.end_line(document);
+    }
+}
+
+impl Tokens {
+    /// With `span_spaces`, a term can run over a space, unless there are Chinese characters on both sides of it.
+    pub fn new(texts: &[&str], segmenter: Segmenter, span_spaces: bool, progress: &Progress) -> Result<Self> {
+        let (mut groups, mut size) = (vec![Vec::new()], 0);
+        for (document, text) in texts.iter().enumerate() {
+            let mut start = 0;
+            while start < text.len() {
+                let end = piece_end(text, start);
+                if size > PIECE_BYTES {
+                    groups.push(Vec::new());
+                    size = 0;
+                }
+                groups.last_mut().into_iter().for_each(|group| group.push((document, start..end)));
+                (size, start) = (size + end - start, end);
+            }
+        }
+        let pieces = groups.into_par_iter().map(|parts| {
+            let mut piece = Piece::default();
+            parts.into_iter().for_each(|(at, part)| piece.segment(at, texts[at], part, segmenter, span_spaces));
+            piece.tokens.shrink_to_fit();
+            progress.check().map(|()| piece)
+        });
+        Ok(Self::join(pieces.collect::<Result<_>>()?, texts.len()))
+    }
+
+    pub fn join(pieces: Vec<Piece>, documents: usize) -> Self {
+        let mut words = Interner::default();
+        let mut all = Vec::with_capacity(pieces.iter().map(|piece| piece.tokens.len()).sum::<usize>() + 1);
+        all.push(Token { word: words.intern("\n"), ..Token::default() });
+        for piece in pieces {
+            let renumbered: Vec<u32> = piece.words.strings().iter().map(|word| words.intern(word)).collect();
+            all.extend(piece.tokens.into_iter().map(|token| Token { word: renumbered[token.word as usize], ..token }));
+        }
+        Self { all, classes: words.strings().iter().map(Class::of).collect(), words, documents }
+    }
+
+    pub fn word(&self, word: u32) -> &str {
+        self.words.strings().get(word as usize)
+    }
+
+    pub fn class(&self, token: &Token) -> Class {
+        self.classes[token.word as usize]
+    }
+
+    pub fn of(&self, span: Span) -> &[Token] {
+        &self.all[span.range()]
+    }
+
+    pub fn document(&self, span: Span) -> usize {
+        self.all[span.start as usize].document as usize
+    }
+
+    /// Where a span stands in its document's text, in bytes.
+    pub fn bytes(&self, span: Span) -> Range<usize> {
+        let (first, last) = (self.all[span.start as usize], self.all[span.range().end - 1]);
+        first.start as usize..last.start as usize + last.length as usize
+    }
+
+    /// Writes the folded term that a span spells.
+    pub fn spell(&self, span: Span, term: &mut String) {
+        term.clear();
+        self.of(span).iter().for_each(|token| append_word(term, self.word(token.word), token.is(Token::SPACED)));
+    }
+
+    /// How often each word occurs.
+    pub fn word_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.classes.len()];
+        self.all.iter().for_each(|token| counts[token.word as usize] += 1);
+        counts
+    }
+}
+
+/// The end of the piece that starts at `start`: a line break if there is one soon enough, or else a sentence's end.
+fn piece_end(text: &str, start: usize) -> usize {
+    let from = text.ceil_char_boundary(start + PIECE_BYTES);
+    let ahead = &text[from..text.ceil_char_boundary(from + PIECE_BYTES)];
+    let after = |mark: &str| ahead.find(mark).map(|at| at + mark.len());
+    from + ["\n", "。", ". ", " "].into_iter().find_map(after).unwrap_or(ahead.len())
+}

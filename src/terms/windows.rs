@@ -1,0 +1,94 @@
+//! Finds every run of words that recurs. Positions are sorted by their first word, then within each frequent word by
+//! the next, and so on, so each window's occurrences end up side by side and nothing rare is ever looked at twice.
+
+use rayon::prelude::*;
+
+use super::tokens::{Span, Tokens};
+use crate::{error::Result, progress::Progress};
+
+pub struct Windows {
+    positions: Vec<u32>,
+    pub all: Vec<Window>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Window {
+    from: u32,
+    pub count: u32,
+    /// In tokens.
+    pub length: u32,
+}
+
+pub struct Shape<'a> {
+    pub max_length: u32,
+    pub min_count: u32,
+    /// For each word, whether a window may hold it, and whether one may start with it.
+    pub may_hold: &'a [bool],
+    pub may_start: &'a [bool],
+}
+
+impl Windows {
+    pub fn find(tokens: &Tokens, shape: &Shape, progress: &Progress) -> Result<Self> {
+        let mut counts = tokens.word_counts();
+        for (word, count) in counts.iter_mut().enumerate() {
+            *count *= u32::from(*count >= shape.min_count && shape.may_hold[word] && shape.may_start[word]);
+        }
+        let mut total = 0;
+        let starts: Vec<u32> = counts.iter().map(|count| (total, total += count).0).collect();
+        let (mut positions, mut next) = (vec![0; total as usize], starts.clone());
+        for (token, position) in tokens.all.iter().zip(0..).filter(|(token, _)| counts[token.word as usize] > 0) {
+            positions[next[token.word as usize] as usize] = position;
+            next[token.word as usize] += 1;
+        }
+
+        let mut rest = &mut positions[..];
+        let frequent = counts.iter().zip(starts).filter(|&(&count, _)| count > 0);
+        let groups: Vec<_> = frequent.filter_map(|(&count, from)| Some((from, rest.split_off_mut(..count as usize)?))).collect();
+        let found = groups.into_par_iter().with_max_len(64).try_fold(Search::default, |mut search, (from, positions)| {
+            search.extend(tokens, shape, positions, from, 1);
+            progress.check().map(|()| search)
+        });
+        let found: Vec<Vec<Window>> = found.map(|search| search.map(|search| search.found)).collect::<Result<_>>()?;
+        Ok(Self { positions, all: found.concat() })
+    }
+
+    pub fn spans(&self, window: Window) -> impl Iterator<Item = Span> + Send + '_ {
+        let positions = &self.positions[window.from as usize..][..window.count as usize];
+        positions.iter().map(move |&start| Span { start, length: window.length })
+    }
+
+    /// One of a window's occurrences.
+    pub fn sample(&self, window: Window) -> Span {
+        Span { start: self.positions[window.from as usize], length: window.length }
+    }
+}
+
+#[derive(Default)]
+struct Search {
+    found: Vec<Window>,
+    /// A stack of (next word, position) pairs.
+    keys: Vec<u64>,
+}
+
+impl Search {
+    fn extend(&mut self, tokens: &Tokens, shape: &Shape, positions: &mut [u32], from: u32, length: u32) {
+        self.found.push(Window { from, count: positions.len() as u32, length });
+        if length == shape.max_length {
+            return;
+        }
+        let base = self.keys.len();
+        self.keys.extend(positions.iter().map(|&at| u64::from(tokens.all[(at + length) as usize].word) << 32 | u64::from(at)));
+        self.keys[base..].sort_unstable();
+        positions.iter_mut().zip(&self.keys[base..]).for_each(|(position, &key)| *position = key as u32);
+        let mut start = 0;
+        while start < positions.len() {
+            let word = self.keys[base + start] >> 32;
+            let count = self.keys[base + start..].iter().take_while(|&&key| key >> 32 == word).count();
+            if count as u32 >= shape.min_count && shape.may_hold[word as usize] {
+                self.extend(tokens, shape, &mut positions[start..start + count], from + start as u32, length + 1);
+            }
+            start += count;
+        }
+        self.keys.truncate(base);
+    }
+}
