@@ -1,12 +1,17 @@
 //! termsift finds a field's terms in a search click log or in documents. ARCHITECTURE.md shows how data moves through
 //! these modules.
 
+pub mod api;
+pub mod cli;
 pub mod corpus;
+pub mod crawl;
 pub mod error;
+pub mod jobs;
 pub mod limits;
 pub mod pipeline;
 pub mod progress;
 pub mod querylog;
 pub mod rank;
+pub mod store;
 pub mod terms;
 pub mod text;

@@ -1,15 +1,17 @@
 //! The steps of a job, which the command line and the workers both run: graph → queries → material → terms.
 
+mod gather;
 mod material;
 mod methods;
 mod options;
-mod outcome;
+pub mod outcome;
 mod queries;
 mod query_scores;
 mod seeds;
 mod terms;
 
-pub use material::{Matcher, Material, Obtained, addresses};
+pub use gather::{Gathered, Obtained, addresses, from_corpus, from_crawled, from_queries, from_supplied};
+pub use material::Material;
 pub use options::{Given, Method, Options};
 pub use outcome::{PageOutcome, PageStatus};
 pub use queries::{DEFAULT_DOMAIN_QUERIES, DomainQuery, QueryRanking, WantedPage, rank_queries};

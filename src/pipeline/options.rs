@@ -122,6 +122,9 @@ pub struct Options {
     /// A stored log to use in place of an upload
     #[arg(skip)]
     pub log_id: Option<uuid::Uuid>,
+    /// Where to send a signed message when the job has ended
+    #[arg(skip)]
+    pub webhook_url: Option<String>,
 }
 
 impl Default for Options {
@@ -153,6 +156,7 @@ impl Default for Options {
             until: None,
             date_order: None,
             log_id: None,
+            webhook_url: None,
         }
     }
 }
@@ -192,6 +196,15 @@ impl Options {
         valid(self.base_url.is_none() || self.base_url().is_some(), "base_url must be an http or https URL")
     }
 
+    /// Checks the options of a log that is only to be stored.
+    pub fn check_for_reading(&self) -> Result<()> {
+        self.check_values()?;
+        let Self { encoding, log_format, columns, since, until, date_order, webhook_url, .. } = self.clone();
+        let reading = Self { encoding, log_format, columns, since, until, date_order, webhook_url, ..Self::default() };
+        let detail = "a stored log takes only encoding, log_format, columns, since, until, date_order and webhook_url";
+        require(*self == reading, Code::InvalidOptions, detail)
+    }
+
     /// Checks the values, and that they fit the input.
     pub fn check(&self, given: Given, limits: &Limits) -> Result<()> {
         self.check_values()?;
@@ -208,7 +221,10 @@ impl Options {
             "a log needs seeds: a few queries or terms of the field, one a line; or set all_queries if it is all one field",
         )?;
         valid(!self.all_queries || has_log, "all_queries goes with a log")?;
-        valid(!self.all_queries || self.method != Method::Manifold, "the method manifold ranks from seeds, so it cannot take all_queries")?;
+        valid(
+            !self.all_queries || self.method != Method::Manifold,
+            "the method manifold ranks from seeds, so it cannot take all_queries",
+        )?;
         valid(self.negative_seeds.is_empty() || is_auto, "negative_seeds go with the method auto")?;
         let reads_log = self.log_format.is_some() || self.columns.is_some() || self.reading(false).dates.is_set();
         valid(given.log || !reads_log, "log_format, columns, since and until apply only while a log is read")?;

@@ -60,7 +60,12 @@ pub struct QueryRanking {
     pub warnings: Vec<String>,
 }
 
-pub fn rank_queries(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &Progress) -> Result<QueryRanking> {
+pub fn rank_queries(
+    graph: &ClickGraph,
+    seeds: &[String],
+    options: &Options,
+    progress: &Progress,
+) -> Result<QueryRanking> {
     let mut scored = match options.method {
         _ if options.all_queries => query_scores::popularity(graph),
         Method::Auto => query_scores::auto(graph, seeds, options, progress)?,
@@ -76,7 +81,8 @@ pub fn rank_queries(graph: &ClickGraph, seeds: &[String], options: &Options, pro
     let top = options.domain_queries.unwrap_or(if options.all_queries { u32::MAX } else { DEFAULT_DOMAIN_QUERIES });
     let best = rank::best(&scored.scores, 0.0, top as usize, |query| graph.queries.get(query));
     let places = Places::new(&best, graph.queries.len());
-    let (users, pages) = rayon::join(|| some_users(graph, &places, options), || wanted_pages(graph, &places, &scored, options));
+    let (users, pages) =
+        rayon::join(|| some_users(graph, &places, options), || wanted_pages(graph, &places, &scored, options));
     let describe = |(&(query, score), users)| DomainQuery {
         query: graph.queries.get(query).into(),
         score,
@@ -105,7 +111,11 @@ impl Places {
     /// The edges of domain queries: the row, and the query's place.
     fn edges<'a>(&'a self, links: &'a Links) -> impl Iterator<Item = (usize, u32)> + 'a {
         let starts = links.indptr().into_raw_storage();
-        let chosen = links.indices().iter().zip(0..).filter(|&(&query, _)| self.bits[query as usize / 64] >> (query % 64) & 1 == 1);
+        let chosen = links
+            .indices()
+            .iter()
+            .zip(0..)
+            .filter(|&(&query, _)| self.bits[query as usize / 64] >> (query % 64) & 1 == 1);
         let mut row = 0;
         chosen.map(move |(query, at): (_, u32)| {
             while starts[row + 1] <= at {

@@ -51,7 +51,8 @@ impl SeedReport {
 /// For each seed, the queries that contain it.
 pub fn containing(graph: &ClickGraph, seeds: &[String]) -> Result<Vec<Vec<u32>>> {
     let automaton = AhoCorasick::new(seeds.iter().map(|seed| fold(seed)));
-    let automaton = automaton.map_err(|error| Code::LimitExceeded.because(format!("the seeds are too long: {error}")))?;
+    let automaton =
+        automaton.map_err(|error| Code::LimitExceeded.because(format!("the seeds are too long: {error}")))?;
     let queries = (0..if seeds.is_empty() { 0 } else { graph.queries.len() }).into_par_iter();
     let matches = queries.fold(<(String, Vec<_>)>::default, |(mut folded, mut found), query| {
         fold_into(graph.queries.get(query), &mut folded);
@@ -69,22 +70,33 @@ pub fn containing(graph: &ClickGraph, seeds: &[String]) -> Result<Vec<Vec<u32>>>
 }
 
 /// Adds suggestions, from the queries that `may_show` allows, and returns warnings; or fails if no seed is usable.
-pub fn diagnose(reports: &mut [SeedReport], graph: &ClickGraph, may_show: impl Fn(usize) -> bool + Sync) -> Result<Vec<String>> {
+pub fn diagnose(
+    reports: &mut [SeedReport],
+    graph: &ClickGraph,
+    may_show: impl Fn(usize) -> bool + Sync,
+) -> Result<Vec<String>> {
     for report in reports.iter_mut().filter(|report| !report.is_usable()).take(SEEDS_WITH_SUGGESTIONS) {
         report.suggestions = resembling(&report.seed, graph, &may_show);
     }
     let describe = |status, problem: &str| {
-        let named: Vec<String> = reports.iter().filter(|report| report.status == status).map(name_with_suggestions).collect();
-        let more = named.len().checked_sub(NAMED_IN_A_MESSAGE + 1).map_or(String::new(), |more| format!(" and {} more", more + 1));
-        (!named.is_empty()).then(|| format!("{problem}: {}{more}", named[..named.len().min(NAMED_IN_A_MESSAGE)].join("; ")))
+        let named: Vec<String> =
+            reports.iter().filter(|report| report.status == status).map(name_with_suggestions).collect();
+        let more = named
+            .len()
+            .checked_sub(NAMED_IN_A_MESSAGE + 1)
+            .map_or(String::new(), |more| format!(" and {} more", more + 1));
+        (!named.is_empty())
+            .then(|| format!("{problem}: {}{more}", named[..named.len().min(NAMED_IN_A_MESSAGE)].join("; ")))
     };
     let missing = describe(SeedStatus::Missing, "seeds missing from the log");
-    let isolated = describe(SeedStatus::Isolated, "seeds isolated in the log, sharing no user or URL with another query");
+    let isolated =
+        describe(SeedStatus::Isolated, "seeds isolated in the log, sharing no user or URL with another query");
     let warnings: Vec<String> = missing.into_iter().chain(isolated).collect();
     if reports.is_empty() || reports.iter().any(SeedReport::is_usable) {
         return Ok(warnings);
     }
-    Err(Code::NoUsableSeeds.because(format!("no seed is usable, so choose some that the log holds. {}", warnings.join(". "))))
+    Err(Code::NoUsableSeeds
+        .because(format!("no seed is usable, so choose some that the log holds. {}", warnings.join(". "))))
 }
 
 fn name_with_suggestions(report: &SeedReport) -> String {

@@ -55,7 +55,8 @@ pub fn rank_terms(
     }
     if withheld > 0 && terms.len() < top {
         let users = options.min_users;
-        warnings.push(format!("{withheld} candidates are left out, as fewer than {users} users typed them (min_users)"));
+        warnings
+            .push(format!("{withheld} candidates are left out, as fewer than {users} users typed them (min_users)"));
     }
     if terms.is_empty() {
         warnings.push("no term was found; give more text, or lower min_frequency".into());
@@ -76,7 +77,8 @@ fn withhold(scored: &mut Scored, material: &Material, queries: &[DomainQuery], o
         let mut users = Vec::new();
         !candidates.by_document(candidate, tokens).any(|(document, _)| {
             let origin = &material.origins[document];
-            let Some(more) = origin.is_query.then(|| queries[origin.queries[0] as usize].users.as_ref()).flatten() else {
+            let Some(more) = origin.is_query.then(|| queries[origin.queries[0] as usize].users.as_ref()).flatten()
+            else {
                 return true;
             };
             users.extend(more.iter().copied());
@@ -126,14 +128,16 @@ impl Evidence<'_> {
         let shown = |place: &&u32| self.queries[**place as usize].may_show(self.options);
         places.retain(|spans| !origin(spans).is_query || origin(spans).queries.iter().all(|place| shown(&place)));
 
-        let occurrences = places.iter().map(|spans| spans[0]).chain(places.iter().flat_map(|spans| spans[1..].iter().copied()));
+        let occurrences =
+            places.iter().map(|spans| spans[0]).chain(places.iter().flat_map(|spans| spans[1..].iter().copied()));
         let query = |&place: &u32| self.queries[place as usize].query.clone();
         let contexts = contexts(occurrences, tokens, documents).into_iter().map(|(document, mut context)| {
             context.query = origins[document].queries.iter().find(shown).map(query);
             context
         });
 
-        let mut led: Vec<u32> = places.iter().take(10).flat_map(|spans| origin(spans).queries.iter().filter(shown)).copied().collect();
+        let mut led: Vec<u32> =
+            places.iter().take(10).flat_map(|spans| origin(spans).queries.iter().filter(shown)).copied().collect();
         led.sort_unstable();
         led.dedup();
         let key = candidates.keys.get(candidate);

@@ -82,7 +82,8 @@ impl<'a> Blocks<'a> {
     fn last_break(&self, block: &[u8]) -> Option<usize> {
         let mut breaks = memrchr_iter(b'\n', block).peekable();
         let last = *breaks.peek()?;
-        let (mut quotes, mut counted) = (if self.quoted { memchr_iter(b'"', block).count() } else { return Some(last) }, block.len());
+        let (mut quotes, mut counted) =
+            (if self.quoted { memchr_iter(b'"', block).count() } else { return Some(last) }, block.len());
         let is_outside = |&at: &usize| {
             quotes -= memchr_iter(b'"', &block[at..counted]).count();
             counted = at;
@@ -100,8 +101,10 @@ impl<'a> Blocks<'a> {
             loop {
                 let next = blocks.lock().ok().and_then(|mut blocks| Some(blocks.as_mut()?.next_into(&mut block)));
                 let Some(first_line) = next.transpose()?.flatten() else { return rows.finish() };
-                let text = simdutf8::basic::from_utf8(&block).map_or_else(|_| String::from_utf8_lossy(&block), Cow::Borrowed);
-                rows.may_be_broken = memchr(0, &block).is_some() || memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
+                let text =
+                    simdutf8::basic::from_utf8(&block).map_or_else(|_| String::from_utf8_lossy(&block), Cow::Borrowed);
+                rows.may_be_broken =
+                    memchr(0, &block).is_some() || memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
                 read(&text, first_line, &mut rows);
                 rows.check()?;
                 context.progress.check()?;

@@ -120,7 +120,9 @@ impl Batch<'_> {
             lock(&shared.users).extend(own.users.drain(..).map(resolve));
             lock(&shared.urls).extend(own.urls.drain(..).map(resolve));
             let mut written = lock(&shared.written_urls);
-            own.written_urls.drain(..).for_each(|(hash, at)| _ = written.intern_hashed(hash, self.urls.get(at as usize)));
+            own.written_urls
+                .drain(..)
+                .for_each(|(hash, at)| _ = written.intern_hashed(hash, self.urls.get(at as usize)));
         }
         self.queries.clear();
         self.urls.clear();
@@ -160,7 +162,11 @@ impl Builder {
         let written = self.buckets.iter().map(|bucket| take(&bucket.queries));
         let queries = Queries::merge(written.map(|written| (written.forms.into_strings(), written.counts)).collect());
         let links = |edges: fn(&Bucket) -> &Mutex<Vec<Edge>>, keep_keys: bool| -> Result<(Links, Vec<Vec<u64>>)> {
-            let sort = |bucket| progress.check().map(|()| Rows::new(take(edges(bucket)), |form| queries.of_form[form as usize], keep_keys));
+            let sort = |bucket| {
+                progress
+                    .check()
+                    .map(|()| Rows::new(take(edges(bucket)), |form| queries.of_form[form as usize], keep_keys))
+            };
             Ok(Rows::stack(self.buckets.par_iter().map(sort).collect::<Result<_>>()?, queries.keys.len()))
         };
         let (users, _) = links(|bucket| &bucket.users, false)?;
@@ -171,7 +177,14 @@ impl Builder {
         } else {
             UrlNames::Keys(keys.concat())
         };
-        Ok(ClickGraph { queries: queries.texts, query_keys: queries.keys, searches: queries.searches, users, urls, url_names })
+        Ok(ClickGraph {
+            queries: queries.texts,
+            query_keys: queries.keys,
+            searches: queries.searches,
+            users,
+            urls,
+            url_names,
+        })
     }
 }
 
@@ -300,6 +313,7 @@ fn one_per_url(written: Strings) -> Strings {
     let mut keyed: Vec<(u64, &str)> = written.iter().map(|text| (url::key(text), text)).collect();
     keyed.sort_unstable_by_key(|&(key, _)| key);
     let spellings = keyed.chunk_by(|a, b| a.0 == b.0);
-    let best = spellings.filter_map(|same| same.iter().min_by_key(|(_, url)| (Reverse(url.starts_with("https:")), url.len(), url)));
+    let best = spellings
+        .filter_map(|same| same.iter().min_by_key(|(_, url)| (Reverse(url.starts_with("https:")), url.len(), url)));
     best.map(|&(_, text)| text).collect()
 }

@@ -33,7 +33,8 @@ pub fn encode(graph: &ClickGraph) -> Result<Vec<Chunk>> {
         Cow::Borrowed(bytemuck::cast_slice(values))
     }
     let owned = |values: Vec<u32>| Cow::Owned(bytemuck::cast_slice(&values).to_vec());
-    let mut sections = vec![("query.keys".into(), borrowed(&graph.query_keys)), ("searches".into(), borrowed(&graph.searches))];
+    let mut sections =
+        vec![("query.keys".into(), borrowed(&graph.query_keys)), ("searches".into(), borrowed(&graph.searches))];
     for (name, strings) in [("query", &graph.queries), ("url", urls)] {
         sections.push((format!("{name}.text"), borrowed(strings.joined().as_bytes())));
         sections.push((format!("{name}.lengths"), owned(strings.iter().map(|text| text.len() as u32).collect())));
@@ -71,7 +72,8 @@ pub fn decode(version: i16, chunks: &[Chunk]) -> Result<ClickGraph> {
             let mut end = 0u32;
             let ends = degrees.iter().map(|&degree| (end = end.wrapping_add(degree), end).1);
             let starts = [0].into_iter().chain(ends).collect();
-            let (queries, counts) = (section(chunks, &format!("{name}.queries"))?, section(chunks, &format!("{name}.counts"))?);
+            let (queries, counts) =
+                (section(chunks, &format!("{name}.queries"))?, section(chunks, &format!("{name}.counts"))?);
             Links::try_new((degrees.len(), query_keys.len()), starts, queries, counts).ok()
         };
         let ((queries, url_names), (users, urls)) =
@@ -79,13 +81,21 @@ pub fn decode(version: i16, chunks: &[Chunk]) -> Result<ClickGraph> {
         let (queries, url_names, users, urls) = (queries?, url_names?, users?, urls?);
         let searches: Vec<u32> = section(chunks, "searches")?;
         let is_whole = [queries.len(), searches.len()] == [query_keys.len(); 2] && url_names.len() == urls.rows();
-        is_whole.then_some(ClickGraph { queries, query_keys, searches, users, urls, url_names: UrlNames::Written(url_names) })
+        is_whole.then_some(ClickGraph {
+            queries,
+            query_keys,
+            searches,
+            users,
+            urls,
+            url_names: UrlNames::Written(url_names),
+        })
     };
     graph().ok_or_else(|| Code::Internal.because("the stored log is damaged; upload it again"))
 }
 
 fn section<T: Pod>(chunks: &[Chunk], name: &str) -> Option<Vec<T>> {
-    let pieces: Vec<&[u8]> = chunks.iter().filter(|chunk| chunk.section == name).map(|chunk| &chunk.bytes[..]).collect();
+    let pieces: Vec<&[u8]> =
+        chunks.iter().filter(|chunk| chunk.section == name).map(|chunk| &chunk.bytes[..]).collect();
     let Some(last) = pieces.last() else { return Some(Vec::new()) };
     let last_length = zstd::zstd_safe::get_frame_content_size(last).ok()??.min(CHUNK_BYTES as u64) as usize;
     let mut values = bytemuck::zeroed_vec(((pieces.len() - 1) * CHUNK_BYTES + last_length) / size_of::<T>());

@@ -47,25 +47,47 @@ pub struct Positions {
 /// For each role, the names that it goes by, as `simplify` leaves them. A name in an earlier group wins, so that
 /// `user_id` is preferred to `session`; two names from one group are ambiguous.
 const ROLES: [(&str, &[&str]); 5] = [
-    ("query", &[
-        "query userquery searchquery querytext querystring searchterm searchterms searchkeyword searchphrase keyword \
+    (
+        "query",
+        &[
+            "query userquery searchquery querytext querystring searchterm searchterms searchkeyword searchphrase keyword \
          keywords queries topqueries 查询词 查询 搜索词 检索词 关键词 关键字 搜索关键词 查询关键词 用户查询 热门查询",
-        "q term search searchtext phrase",
-    ]),
-    ("user", &[
-        "user userid uid anonid username userpseudoid 用户 用户id 用户编号 用户标识",
-        "client clientid visitor visitorid customerid cookie cookieid deviceid 访客id",
-        "session sessionid visitid sid 会话 会话id",
-    ]),
-    ("url", &[
-        "clickurl clickedurl resulturl targeturl clickedpage clickedlink 用户点击的url 点击url 点击的url 点击链接",
-        "url uri pageurl documenturl 网址 链接",
-        "link href landingpage pagepath destinationpage 页面 网页 着陆页",
-        "page",
-        "docid did documentid document objectid productid itemid resultid sku path 文档id",
-    ]),
-    ("clicks", &["clicks click clickcount numclicks urlclicks 点击 点击数 点击次数 点击量", "count frequency freq searches 次数 搜索次数"]),
-    ("date", &["date day datadate 日期", "timestamp datetime querytime eventtime createdat ts 访问时间 搜索时间", "time 时间"]),
+            "q term search searchtext phrase",
+        ],
+    ),
+    (
+        "user",
+        &[
+            "user userid uid anonid username userpseudoid 用户 用户id 用户编号 用户标识",
+            "client clientid visitor visitorid customerid cookie cookieid deviceid 访客id",
+            "session sessionid visitid sid 会话 会话id",
+        ],
+    ),
+    (
+        "url",
+        &[
+            "clickurl clickedurl resulturl targeturl clickedpage clickedlink 用户点击的url 点击url 点击的url 点击链接",
+            "url uri pageurl documenturl 网址 链接",
+            "link href landingpage pagepath destinationpage 页面 网页 着陆页",
+            "page",
+            "docid did documentid document objectid productid itemid resultid sku path 文档id",
+        ],
+    ),
+    (
+        "clicks",
+        &[
+            "clicks click clickcount numclicks urlclicks 点击 点击数 点击次数 点击量",
+            "count frequency freq searches 次数 搜索次数",
+        ],
+    ),
+    (
+        "date",
+        &[
+            "date day datadate 日期",
+            "timestamp datetime querytime eventtime createdat ts 访问时间 搜索时间",
+            "time 时间",
+        ],
+    ),
 ];
 
 /// A header cell without case, spacing, punctuation or a unit in brackets.
@@ -82,14 +104,16 @@ impl Columns {
 
     /// For each role, the cells of a would-be header that claim it by name.
     fn claims(&self, names: &[String]) -> [Vec<usize>; 5] {
-        let matching = |accept: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&at| accept(&names[at])).collect::<Vec<_>>();
+        let matching =
+            |accept: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&at| accept(&names[at])).collect::<Vec<_>>();
         let given = self.given();
         let taken: Vec<String> = given.iter().flatten().map(|name| simplify(name)).collect();
         std::array::from_fn(|role| match given[role].filter(|name| name.parse::<usize>().is_err()) {
             Some(wanted) => matching(&|name| !name.is_empty() && name == simplify(wanted)),
             None => {
                 let is_free = |name: &str| !taken.iter().any(|taken| taken == name);
-                let named = |group: &&str| matching(&|name| is_free(name) && group.split(' ').any(|known| known == name));
+                let named =
+                    |group: &&str| matching(&|name| is_free(name) && group.split(' ').any(|known| known == name));
                 ROLES[role].1.iter().map(named).find(|found| !found.is_empty()).unwrap_or_default()
             }
         })
@@ -114,9 +138,14 @@ impl Columns {
             let refuse = |cause: String| Err(Code::UnreadableInput.because(cause));
             found[role] = match (given[role].map(str::parse::<usize>), &claims[role][..]) {
                 (Some(Ok(number)), _) if (1..=names.len()).contains(&number) => Some(number - 1),
-                (Some(Ok(number)), _) => return refuse(format!("columns puts {label} in column {number} of {}", names.len())),
+                (Some(Ok(number)), _) => {
+                    return refuse(format!("columns puts {label} in column {number} of {}", names.len()));
+                }
                 (Some(Err(_)), []) if given[role] != Some("") => {
-                    return refuse(format!("the header has no column {:?}, which columns names", given[role].unwrap_or("")));
+                    return refuse(format!(
+                        "the header has no column {:?}, which columns names",
+                        given[role].unwrap_or("")
+                    ));
                 }
                 // Two columns of dates matter only when filtering, and then nearly always agree.
                 (_, [one, other, ..]) if *label != "date" => {
@@ -129,7 +158,8 @@ impl Columns {
             };
         }
         let [query, user, url, clicks, date] = found;
-        let query = query.ok_or_else(|| Code::UnreadableInput.because("no column holds the query; set the option columns"))?;
+        let query =
+            query.ok_or_else(|| Code::UnreadableInput.because("no column holds the query; set the option columns"))?;
         Ok(Positions { query, user, url, clicks, date })
     }
 }

@@ -24,12 +24,15 @@ type Object = Map<String, Value>;
 pub fn sample_objects(sample: &str) -> Option<Vec<Object>> {
     let lines: Vec<&str> = numbered_lines(sample, 1).map(|(_, line)| line).take(SAMPLE_ROWS).collect();
     let objects: Vec<Object> = lines.iter().filter_map(|line| serde_json::from_str(line).ok()).collect();
-    (!objects.is_empty() && (2 * objects.len() >= lines.len() || sample.trim_start().starts_with('{'))).then_some(objects)
+    (!objects.is_empty() && (2 * objects.len() >= lines.len() || sample.trim_start().starts_with('{')))
+        .then_some(objects)
 }
 
 /// The lines that are not blank, without the comma that some writers leave at their end.
 pub fn numbered_lines(text: &str, first_line: u64) -> impl Iterator<Item = (u64, &str)> {
-    (first_line..).zip(text.split('\n').map(|line| line.trim().trim_end_matches(','))).filter(|(_, line)| !line.is_empty())
+    (first_line..)
+        .zip(text.split('\n').map(|line| line.trim().trim_end_matches(',')))
+        .filter(|(_, line)| !line.is_empty())
 }
 
 pub fn read_lines(blocks: Blocks, sample: &[Object], context: &Context) -> Result<Outcome> {
@@ -48,8 +51,10 @@ pub fn read_whole(bytes: &[u8], context: &Context) -> Result<Outcome> {
     } else {
         serde_json::Deserializer::from_str(&text).into_iter().collect()
     };
-    let items = items.map_err(|error| Code::UnreadableInput.because(format!("the JSON is invalid on line {}", error.line())))?;
-    let sample: Vec<Object> = items.iter().take(SAMPLE_ROWS).filter_map(|item| serde_json::from_str(item.get()).ok()).collect();
+    let items = items
+        .map_err(|error| Code::UnreadableInput.because(format!("the JSON is invalid on line {}", error.line())))?;
+    let sample: Vec<Object> =
+        items.iter().take(SAMPLE_ROWS).filter_map(|item| serde_json::from_str(item.get()).ok()).collect();
     let table = Table::recognise(&sample, context)?;
     const RUN: usize = 1 << 15;
     let tallies = items.par_chunks(RUN).enumerate().map(|(run, items)| {
@@ -73,10 +78,13 @@ impl Table {
                 keys.push(key.clone());
             }
         }
-        let cells = |object: &Object| keys.iter().map(|key| object.get(key).and_then(Value::as_str).unwrap_or("").into()).collect();
+        let cells = |object: &Object| {
+            keys.iter().map(|key| object.get(key).and_then(Value::as_str).unwrap_or("").into()).collect()
+        };
         let rows: Vec<Vec<String>> = [keys.clone()].into_iter().chain(sample.iter().map(cells)).collect();
         let format = context.options.format;
-        let found = layout::recognise(&rows, format, &context.options.columns).filter(|_| format != Some(LogFormat::Queries));
+        let found =
+            layout::recognise(&rows, format, &context.options.columns).filter(|_| format != Some(LogFormat::Queries));
         Ok(Self { layout: found.ok_or_else(|| layout::unrecognised(format))?.layout?, keys })
     }
 

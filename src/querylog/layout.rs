@@ -123,11 +123,15 @@ pub fn recognise(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Colu
 
 pub fn unrecognised(format: Option<LogFormat>) -> Error {
     Code::UnreadableInput.because(match format {
-        Some(format) => format!("the first rows are not in the {format} layout; check the options log_format and columns"),
-        None => "the layout is not recognised: no header names a query column, and the rows are not those of a Sogou or \
+        Some(format) => {
+            format!("the first rows are not in the {format} layout; check the options log_format and columns")
+        }
+        None => {
+            "the layout is not recognised: no header names a query column, and the rows are not those of a Sogou or \
             ORCAS log. Add a header such as user, query, url; or set the option columns, as in user=1,query=2,url=3; \
             or, for one query a line, set log_format to queries"
-            .into(),
+                .into()
+        }
     })
 }
 
@@ -139,22 +143,30 @@ fn headerless(rows: &[Vec<String>], wanted: Option<LogFormat>) -> Option<Recogni
             && cells.iter().zip(row).all(|(cell, text)| cell.fits(text))
     };
     let fitting = |cells: &[Cell]| rows.iter().filter(|row| fits(cells, row)).count();
-    let &(format, cells) = HEADERLESS.iter().filter(|(format, _)| is_wanted(*format)).max_by_key(|(_, cells)| fitting(cells))?;
+    let &(format, cells) =
+        HEADERLESS.iter().filter(|(format, _)| is_wanted(*format)).max_by_key(|(_, cells)| fitting(cells))?;
     if fitting(cells) == 0 || (wanted.is_none() && 2 * fitting(cells) < rows.len()) {
         return None;
     }
     let at = |wanted: Cell| cells.iter().position(|&cell| cell == wanted);
     let query = at(Cell::Query).or(at(Cell::BracketedQuery))?;
-    let positions = Positions { query, user: at(Cell::User), url: at(Cell::Url), clicks: None, date: at(Cell::Timestamp) };
+    let positions =
+        Positions { query, user: at(Cell::User), url: at(Cell::Url), clicks: None, date: at(Cell::Timestamp) };
     let names = |row: &Vec<String>| row.iter().map(|cell| simplify(cell)).collect::<Vec<_>>();
     let is_header = |row: &Vec<String>| Columns::default().header_strength(&names(row)) >= cells.len().min(2);
-    let header = rows.iter().take_while(|row| cells.len() == 1 || !fits(cells, row)).take(cells.len() * 2 - 1).position(is_header);
-    let layout = Layout { format, positions, width: cells.len()..=cells.len(), header: header.map(|at| (at, rows[at].clone())) };
+    let header = rows
+        .iter()
+        .take_while(|row| cells.len() == 1 || !fits(cells, row))
+        .take(cells.len() * 2 - 1)
+        .position(is_header);
+    let layout =
+        Layout { format, positions, width: cells.len()..=cells.len(), header: header.map(|at| (at, rows[at].clone())) };
     Some(Recognised { strength: 10 + cells.len(), layout: Ok(layout) })
 }
 
 fn with_header(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Columns) -> Option<Recognised> {
-    let simplified = rows.iter().take(SAMPLE_ROWS / 4).map(|row| row.iter().map(|cell| simplify(cell)).collect::<Vec<_>>());
+    let simplified =
+        rows.iter().take(SAMPLE_ROWS / 4).map(|row| row.iter().map(|cell| simplify(cell)).collect::<Vec<_>>());
     let (at, names) = simplified.enumerate().rev().max_by_key(|(_, names)| columns.header_strength(names))?;
     let strength = columns.header_strength(&names);
     let (header, below) = (&rows[at], &rows[at + 1..]);
@@ -209,6 +221,7 @@ fn numbered(rows: &[Vec<String>], columns: &Columns) -> Option<Recognised> {
     let width = rows.iter().map(Vec::len).max_by_key(|&width| rows.iter().filter(|row| row.len() == width).count())?;
     let layout = columns.positions(&vec![String::new(); width]);
     let strength = usize::from(layout.is_ok() && width > 1);
-    let layout = layout.map(|positions| Layout { format: LogFormat::Table, positions, width: width..=width, header: None });
+    let layout =
+        layout.map(|positions| Layout { format: LogFormat::Table, positions, width: width..=width, header: None });
     Some(Recognised { strength, layout })
 }

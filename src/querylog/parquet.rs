@@ -26,7 +26,8 @@ pub fn read(bytes: Vec<u8>, context: &Context) -> Result<Outcome> {
     let file = SerializedFileReader::new(Bytes::from(bytes)).map_err(unreadable)?;
     let (schema, groups) = (file.metadata().file_metadata().schema(), file.metadata().row_groups());
     // Dictionaries and run lengths can hold billions of rows in a few bytes, so a row counts as 32 bytes at least.
-    let size = groups.iter().map(|group| group.total_byte_size().max(group.num_rows().saturating_mul(32)).max(0) as u64);
+    let size =
+        groups.iter().map(|group| group.total_byte_size().max(group.num_rows().saturating_mul(32)).max(0) as u64);
     if size.fold(0, u64::saturating_add) > context.limits.max_log.as_u64() {
         return Err(exceeded("the log", context.limits.max_log, "--max-log"));
     }

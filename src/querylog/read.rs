@@ -125,7 +125,14 @@ impl<'a> Context<'a> {
         RowReader::new(&self.builder, self.options.dates)
     }
 
-    fn read_file(&self, name: &str, reader: Reader, left: &mut u64, files: &mut Vec<File>, may_unzip: bool) -> Result<()> {
+    fn read_file(
+        &self,
+        name: &str,
+        reader: Reader,
+        left: &mut u64,
+        files: &mut Vec<File>,
+        may_unzip: bool,
+    ) -> Result<()> {
         let refusal = exceeded("the log", self.limits.max_log, "--max-log");
         let (magic, reader) = peek(Capped { reader: decompress(reader)?, left, refusal }, 8)?;
         let (outcome, encoding) = if is_read_whole(&magic) {

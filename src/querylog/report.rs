@@ -13,6 +13,7 @@ const FIRST_LINES: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = RowSkipReason)]
 pub enum SkipReason {
     WrongColumns,
     BrokenBytes,

@@ -58,7 +58,9 @@ impl<'a> RowReader<'a> {
         {
             return Err(SkipReason::RepeatedHeader);
         }
-        if self.may_be_broken && [query, user, url].iter().any(|cell| cell.contains([char::REPLACEMENT_CHARACTER, '\0'])) {
+        if self.may_be_broken
+            && [query, user, url].iter().any(|cell| cell.contains([char::REPLACEMENT_CHARACTER, '\0']))
+        {
             return Err(SkipReason::BrokenBytes);
         }
         let query = if layout.has_bracketed_queries() { unbracket(query) } else { Cow::Borrowed(query) };
@@ -111,7 +113,8 @@ fn trim(cell: &str) -> &str {
 
 /// What exports write for a missing value. Taken as a user or a URL, it would link every query to every other.
 fn is_missing(cell: &str) -> bool {
-    const PLACEHOLDERS: [&str; 11] = ["", "-", "\\N", "null", "none", "nan", "na", "n/a", "#n/a", "(not set)", "anonymous"];
+    const PLACEHOLDERS: [&str; 11] =
+        ["", "-", "\\N", "null", "none", "nan", "na", "n/a", "#n/a", "(not set)", "anonymous"];
     cell.len() <= 9 && PLACEHOLDERS.iter().any(|placeholder| cell.eq_ignore_ascii_case(placeholder))
 }
 
@@ -163,7 +166,8 @@ mod tests {
 
     #[test]
     fn counts_are_read_as_spreadsheets_write_them() {
-        for cell in ["1234", "1,234", "1.234", "1\u{A0}234", "1234.0", "1234,00", "1,234.00", "1.234E3", "１２３４"] {
+        for cell in ["1234", "1,234", "1.234", "1\u{A0}234", "1234.0", "1234,00", "1,234.00", "1.234E3", "１２３４"]
+        {
             assert_eq!(count(cell), Some(1234), "{cell}");
         }
         ["", "-3", "2.5", "NaN", "inf", "many"].iter().for_each(|cell| assert_eq!(count(cell), None, "{cell}"));

@@ -152,11 +152,14 @@ impl Pending {
         let mut batch = builder.batch();
         for Click { query_id, user, target, file, line } in self.clicks {
             match self.searches.get(&query_id) {
-                Some(search) => batch.push(Row { user: user.or(search.user), query: &search.query, url: &target, count: 1 }),
+                Some(search) => {
+                    batch.push(Row { user: user.or(search.user), query: &search.query, url: &target, count: 1 })
+                }
                 None => tallies[file].skip(SkipReason::UnknownQueryId, 1, &[line]),
             }
         }
-        for (_, search) in self.searches.iter().filter(|(id, search)| search.is_in_range && !self.clicked.contains(id)) {
+        for (_, search) in self.searches.iter().filter(|(id, search)| search.is_in_range && !self.clicked.contains(id))
+        {
             batch.push(Row { user: search.user, query: &search.query, url: "", count: 1 });
         }
     }

@@ -43,7 +43,9 @@ pub fn read(bytes: &[u8], context: &Context) -> Result<Outcome> {
         });
         let (lines, sample): (Vec<u64>, Vec<Vec<String>>) = rows.by_ref().take(SAMPLE_ROWS).collect::<Result<_>>()?;
         let is_whole = sample.len() < SAMPLE_ROWS;
-        let mut layout = match layout::recognise(&sample, context.options.format, &context.options.columns).map(|found| found.layout) {
+        let mut layout = match layout::recognise(&sample, context.options.format, &context.options.columns)
+            .map(|found| found.layout)
+        {
             Some(Ok(layout)) => layout,
             Some(Err(error)) => {
                 refusal.get_or_insert(error.within(&format!("sheet {sheet}")));

@@ -26,7 +26,11 @@ pub struct Side<'a> {
 
 impl Side<'_> {
     fn rows(&self) -> impl Iterator<Item = &[u32]> {
-        self.links.indptr().into_raw_storage().windows(2).map(|at| &self.links.indices()[at[0] as usize..at[1] as usize])
+        self.links
+            .indptr()
+            .into_raw_storage()
+            .windows(2)
+            .map(|at| &self.links.indices()[at[0] as usize..at[1] as usize])
     }
 
     /// The items of one feature, with their weights.
@@ -116,7 +120,8 @@ impl Operator {
     }
 
     pub(super) fn to_items(&self, by_node: &[f64], isolated: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
-        let value = |(item, &node): (usize, &u32)| by_node.get(node as usize).copied().unwrap_or_else(|| isolated(item));
+        let value =
+            |(item, &node): (usize, &u32)| by_node.get(node as usize).copied().unwrap_or_else(|| isolated(item));
         self.node_of.par_iter().enumerate().map(value).collect()
     }
 

@@ -27,11 +27,16 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 fn published(users: &Dense, urls: &Dense, y: &[f64], alpha: f64) -> Dense {
     let cosine = |a: &[f64], b: &[f64]| if dot(a, b) > 0.0 { dot(a, b) / (dot(a, a) * dot(b, b)).sqrt() } else { 0.0 };
     let similarity = |i: usize, j: usize| 0.2 * cosine(&users[i], &users[j]) + 0.8 * cosine(&urls[i], &urls[j]);
-    let w: Dense = (0..ITEMS).map(|i| (0..ITEMS).map(|j| if i == j { 0.0 } else { similarity(i, j) }).collect()).collect();
+    let w: Dense =
+        (0..ITEMS).map(|i| (0..ITEMS).map(|j| if i == j { 0.0 } else { similarity(i, j) }).collect()).collect();
     let degree: Vec<f64> = w.iter().map(|row| row.iter().sum()).collect();
     let s = |i: usize, j: usize| if w[i][j] > 0.0 { w[i][j] / (degree[i] * degree[j]).sqrt() } else { 0.0 };
     let step = |f: &Vec<f64>| {
-        Some((0..ITEMS).map(|i| alpha * (0..ITEMS).map(|j| s(i, j) * f[j]).sum::<f64>() + (1.0 - alpha) * y[i]).collect())
+        Some(
+            (0..ITEMS)
+                .map(|i| alpha * (0..ITEMS).map(|j| s(i, j) * f[j]).sum::<f64>() + (1.0 - alpha) * y[i])
+                .collect(),
+        )
     };
     std::iter::successors(Some(y.to_vec()), step).take(500).collect()
 }

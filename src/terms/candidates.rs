@@ -43,8 +43,10 @@ impl Candidates {
         });
         let keys = Strings::concat(spelled.collect());
         // The first bytes, as a number, settle most comparisons without a look at the text.
-        let prefix = |key: &str| key.bytes().chain([0; 8]).take(8).fold(0u64, |prefix, byte| prefix << 8 | u64::from(byte));
-        let mut order: Vec<(u64, &str, &G)> = keys.iter().zip(groups).map(|(key, group)| (prefix(key), key, group)).collect();
+        let prefix =
+            |key: &str| key.bytes().chain([0; 8]).take(8).fold(0u64, |prefix, byte| prefix << 8 | u64::from(byte));
+        let mut order: Vec<(u64, &str, &G)> =
+            keys.iter().zip(groups).map(|(key, group)| (prefix(key), key, group)).collect();
         order.par_sort_unstable_by_key(|&(prefix, key, _)| (prefix, key));
 
         let same_text: Vec<_> = order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).collect();
@@ -100,7 +102,11 @@ impl Candidates {
     }
 
     /// The documents that a candidate occurs in, each with its occurrences.
-    pub fn by_document<'a>(&'a self, candidate: usize, tokens: &'a Tokens) -> impl Iterator<Item = (usize, &'a [Span])> {
+    pub fn by_document<'a>(
+        &'a self,
+        candidate: usize,
+        tokens: &'a Tokens,
+    ) -> impl Iterator<Item = (usize, &'a [Span])> {
         let same = self.spans(candidate).chunk_by(|&a, &b| tokens.document(a) == tokens.document(b));
         same.map(|spans| (tokens.document(spans[0]), spans))
     }

@@ -40,17 +40,20 @@ pub fn candidates(tokens: &Tokens, settings: &Settings, progress: &Progress) -> 
         class.is_word() && (settings.language == Language::En || word.chars().all(char::is_alphanumeric))
     };
     let words: Vec<bool> = tokens.words.strings().iter().zip(&tokens.classes).map(is_word).collect();
-    let shape = Shape { max_length: MAX_WORDS as u32, min_count: settings.min_frequency, may_hold: &words, may_start: &words };
+    let shape =
+        Shape { max_length: MAX_WORDS as u32, min_count: settings.min_frequency, may_hold: &words, may_start: &words };
     let windows = Windows::find(tokens, &shape, progress)?;
 
     let counts = tokens.word_counts();
-    let total: f64 = counts.iter().zip(&words).filter(|(_, is_word)| **is_word).map(|(&count, _)| f64::from(count)).sum();
+    let total: f64 =
+        counts.iter().zip(&words).filter(|(_, is_word)| **is_word).map(|(&count, _)| f64::from(count)).sum();
     let log_shares: Vec<f64> = counts.iter().map(|&count| (f64::from(count) / total).ln()).collect();
     let power = if settings.cohesion == Cohesion::PmiGamma { settings.gamma } else { 1.0 };
     // eMI(C) = log(p(C) / Π p(ci)) / sqrt(|C|^γ)
     let emi = |window: &Window| {
         let apart: f64 = tokens.of(windows.sample(*window)).iter().map(|token| log_shares[token.word as usize]).sum();
-        (power * f64::from(window.count).ln() - total.ln() - apart) / f64::from(window.length).powf(settings.gamma / 2.0)
+        (power * f64::from(window.count).ln() - total.ln() - apart)
+            / f64::from(window.length).powf(settings.gamma / 2.0)
     };
     let emi: Vec<f64> = windows.all.iter().map(emi).collect();
     let mut sums = [(0.0, 0.0); MAX_WORDS + 1];

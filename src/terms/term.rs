@@ -50,7 +50,9 @@ pub struct Context {
 /// The written forms of `spans`, commonest first.
 pub fn written_forms(spans: &[Span], tokens: &Tokens, documents: &[Document]) -> Vec<String> {
     let mut counts: HashMap<&str, u32> = HashMap::new();
-    spans.iter().for_each(|&span| *counts.entry(&documents[tokens.document(span)].text[tokens.bytes(span)]).or_default() += 1);
+    spans
+        .iter()
+        .for_each(|&span| *counts.entry(&documents[tokens.document(span)].text[tokens.bytes(span)]).or_default() += 1);
     let mut forms: Vec<(&str, u32)> = counts.into_iter().collect();
     // A capital is more often the start of a sentence than part of the term, so the later spelling wins a tie.
     forms.sort_unstable_by_key(|&(form, count)| (Reverse(count), form.len(), Reverse(form)));
@@ -64,7 +66,8 @@ pub fn contexts(spans: impl Iterator<Item = Span>, tokens: &Tokens, documents: &
     for span in spans.take(4 * CONTEXTS) {
         let (document, at) = (&documents[tokens.document(span)], tokens.bytes(span));
         let text = &document.text;
-        let (start, end) = (text.ceil_char_boundary(at.start.saturating_sub(REACH)), text.floor_char_boundary(at.end + REACH));
+        let (start, end) =
+            (text.ceil_char_boundary(at.start.saturating_sub(REACH)), text.floor_char_boundary(at.end + REACH));
         let (before, after) = (&text[start..at.start], &text[at.end..end]);
         let is_stop = |c: char| matches!(c, '\n' | '\r' | '。' | '！' | '？');
         let is_letter = |c: char| c.is_ascii_alphanumeric();

@@ -43,11 +43,13 @@ impl Windows {
 
         let mut rest = &mut positions[..];
         let frequent = counts.iter().zip(starts).filter(|&(&count, _)| count > 0);
-        let groups: Vec<_> = frequent.filter_map(|(&count, from)| Some((from, rest.split_off_mut(..count as usize)?))).collect();
-        let found = groups.into_par_iter().with_max_len(64).try_fold(Search::default, |mut search, (from, positions)| {
-            search.extend(tokens, shape, positions, from, 1);
-            progress.check().map(|()| search)
-        });
+        let groups: Vec<_> =
+            frequent.filter_map(|(&count, from)| Some((from, rest.split_off_mut(..count as usize)?))).collect();
+        let found =
+            groups.into_par_iter().with_max_len(64).try_fold(Search::default, |mut search, (from, positions)| {
+                search.extend(tokens, shape, positions, from, 1);
+                progress.check().map(|()| search)
+            });
         let found: Vec<Vec<Window>> = found.map(|search| search.map(|search| search.found)).collect::<Result<_>>()?;
         Ok(Self { positions, all: found.concat() })
     }
@@ -77,7 +79,9 @@ impl Search {
             return;
         }
         let base = self.keys.len();
-        self.keys.extend(positions.iter().map(|&at| u64::from(tokens.all[(at + length) as usize].word) << 32 | u64::from(at)));
+        self.keys.extend(
+            positions.iter().map(|&at| u64::from(tokens.all[(at + length) as usize].word) << 32 | u64::from(at)),
+        );
         self.keys[base..].sort_unstable();
         positions.iter_mut().zip(&self.keys[base..]).for_each(|(position, &key)| *position = key as u32);
         let mut start = 0;

@@ -2,17 +2,40 @@
 
 /// Words that look plural and mean something else without their ending.
 const NOT_PLURAL: &[&str] = &[
-    "alias", "always", "as", "atlas", "bias", "canvas", "does", "gas", "goods", "has", "its", "lens", "means", "news", "ours",
-    "perhaps", "series", "species", "theirs", "was", "whereas", "yes", "yours",
+    "alias", "always", "as", "atlas", "bias", "canvas", "does", "gas", "goods", "has", "its", "lens", "means", "news",
+    "ours", "perhaps", "series", "species", "theirs", "was", "whereas", "yes", "yours",
 ];
 
 const IRREGULAR: &[(&str, &str)] = &[
-    ("analyses", "analysis"), ("axes", "axis"), ("bacteria", "bacterium"), ("buses", "bus"), ("calves", "calf"),
-    ("children", "child"), ("criteria", "criterion"), ("feet", "foot"), ("fungi", "fungus"), ("gases", "gas"),
-    ("halves", "half"), ("hooves", "hoof"), ("hypotheses", "hypothesis"), ("indices", "index"), ("larvae", "larva"),
-    ("leaves", "leaf"), ("lenses", "lens"), ("loci", "locus"), ("matrices", "matrix"), ("mice", "mouse"),
-    ("nuclei", "nucleus"), ("phenomena", "phenomenon"), ("spectra", "spectrum"), ("stimuli", "stimulus"), ("teeth", "tooth"),
-    ("vertices", "vertex"), ("viruses", "virus"), ("vortices", "vortex"), ("women", "woman"),
+    ("analyses", "analysis"),
+    ("axes", "axis"),
+    ("bacteria", "bacterium"),
+    ("buses", "bus"),
+    ("calves", "calf"),
+    ("children", "child"),
+    ("criteria", "criterion"),
+    ("feet", "foot"),
+    ("fungi", "fungus"),
+    ("gases", "gas"),
+    ("halves", "half"),
+    ("hooves", "hoof"),
+    ("hypotheses", "hypothesis"),
+    ("indices", "index"),
+    ("larvae", "larva"),
+    ("leaves", "leaf"),
+    ("lenses", "lens"),
+    ("loci", "locus"),
+    ("matrices", "matrix"),
+    ("mice", "mouse"),
+    ("nuclei", "nucleus"),
+    ("phenomena", "phenomenon"),
+    ("spectra", "spectrum"),
+    ("stimuli", "stimulus"),
+    ("teeth", "tooth"),
+    ("vertices", "vertex"),
+    ("viruses", "virus"),
+    ("vortices", "vortex"),
+    ("women", "woman"),
 ];
 
 /// The singular of a folded word or term, if it looks plural. It may be no real word, as for "physics", so callers
@@ -22,7 +45,8 @@ pub fn singular(term: &str) -> Option<String> {
     if let Some((_, one)) = IRREGULAR.iter().find(|(many, _)| *many == word) {
         return Some(format!("{start}{one}"));
     }
-    let stem = word.strip_suffix('s').filter(|stem| stem.len() > 1 && stem.ends_with(|c: char| c.is_ascii_lowercase()))?;
+    let stem =
+        word.strip_suffix('s').filter(|stem| stem.len() > 1 && stem.ends_with(|c: char| c.is_ascii_lowercase()))?;
     if NOT_PLURAL.contains(&word) || stem.ends_with(['s', 'u', 'i']) {
         return None;
     }
@@ -40,7 +64,8 @@ mod tests {
 
     #[test]
     fn plurals_lose_their_ending_and_other_words_do_not() {
-        let singulars = ["gear boxes", "t-cells", "antibodies", "ties", "covariance matrices"].map(|term| singular(term).unwrap());
+        let singulars =
+            ["gear boxes", "t-cells", "antibodies", "ties", "covariance matrices"].map(|term| singular(term).unwrap());
         assert_eq!(singulars, ["gear box", "t-cell", "antibody", "tie", "covariance matrix"]);
         assert_eq!(["analysis", "stress", "virus", "news", "betz's", "稻"].map(singular), [const { None }; 6]);
     }

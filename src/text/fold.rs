@@ -69,7 +69,10 @@ impl Folded {
         move |span| {
             let mut locate = |at: usize, is_end: bool| {
                 // A dropped character leaves two shifts at one offset: an end takes the first, a start the last.
-                while self.shifts.get(shift + 1).is_some_and(|next| next.0 <= at && !(is_end && self.shifts[shift].0 == at))
+                while self
+                    .shifts
+                    .get(shift + 1)
+                    .is_some_and(|next| next.0 <= at && !(is_end && self.shifts[shift].0 == at))
                 {
                     shift += 1;
                 }
@@ -88,7 +91,8 @@ fn walk(text: &str, folded: &mut String, line_break: char, mut shifted: impl FnM
     let mut rest = text.chars();
     while let Some(c) = rest.next() {
         let (before, from) = (folded.len(), text.len() - rest.as_str().len() - c.len_utf8());
-        let marks = |rest: &str| rest.len() - rest.trim_start_matches(|c: char| c > '\u{2FF}' && is_combining_mark(c)).len();
+        let marks =
+            |rest: &str| rest.len() - rest.trim_start_matches(|c: char| c > '\u{2FF}' && is_combining_mark(c)).len();
         match c {
             '\u{3400}'..='\u{9FFF}' => folded.push(COMMON_HAN[c as usize - 0x3400]),
             '!'..='~' if rest.as_str().as_bytes().first().is_none_or(u8::is_ascii) => {

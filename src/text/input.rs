@@ -2,7 +2,10 @@
 
 use std::io::{self, BufReader, Cursor, Read};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
+};
 
 /// Boxed, so that files, uploads and archive entries look alike.
 pub type Reader<'a> = Box<dyn Read + Send + 'a>;
@@ -16,6 +19,20 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     pub fn new(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
         Self { name: name.into(), reader: Box::new(reader) }
+    }
+
+    /// Advances `progress` by each byte that is read, and stops reading when it is told to stop.
+    pub fn counted(self, progress: &Progress) -> Self {
+        Self::new(self.name, Counted(self.reader, progress.clone()))
+    }
+}
+
+struct Counted<R>(R, Progress);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1.check().map_err(Error::into_io)?;
+        self.0.read(buffer).inspect(|&length| self.1.advance(length as u64))
     }
 }
 

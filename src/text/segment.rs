@@ -147,7 +147,8 @@ pub fn is_word_edge(text: &str, at: usize) -> bool {
 
 /// Whether the bytes from `start` to `end` of folded text are whole words. A plural still holds its singular.
 pub fn is_whole(text: &str, start: usize, end: usize) -> bool {
-    is_word_edge(text, start) && (is_word_edge(text, end) || (text[end..].starts_with('s') && is_word_edge(text, end + 1)))
+    is_word_edge(text, start)
+        && (is_word_edge(text, end) || (text[end..].starts_with('s') && is_word_edge(text, end + 1)))
 }
 
 pub fn contains_whole(text: &str, part: &str) -> bool {

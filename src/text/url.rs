@@ -9,8 +9,8 @@ use url::Url;
 use super::strings::hash;
 
 const TRACKING: &[&str] = &[
-    "_ga", "_gl", "_hsenc", "_hsmi", "dclid", "fbclid", "gbraid", "gclid", "igshid", "mc_cid", "mc_eid", "msclkid", "spm",
-    "srsltid", "wbraid", "yclid",
+    "_ga", "_gl", "_hsenc", "_hsmi", "dclid", "fbclid", "gbraid", "gclid", "igshid", "mc_cid", "mc_eid", "msclkid",
+    "spm", "srsltid", "wbraid", "yclid",
 ];
 
 /// Identifies a URL whatever its scheme, host case, default port, fragment, tracking parameters and escaping.
@@ -60,8 +60,8 @@ pub fn without_advert(url: &str) -> Cow<'_, str> {
 /// The address at which a clicked URL can be fetched, if it has one.
 pub fn fetchable(url: &str, base: Option<&Url>) -> Option<Url> {
     let host = split_host(url).0;
-    let names_a_site = is_host(host)
-        && base.is_none_or(|base| host.starts_with("www.") || base.host_str() == host.split(':').next());
+    let names_a_site =
+        is_host(host) && base.is_none_or(|base| host.starts_with("www.") || base.host_str() == host.split(':').next());
     let mut address = if names_a_site {
         Url::parse(&format!("http://{url}"))
     } else if let (None, Some(rest)) = (base, url.strip_prefix("//")) {
@@ -84,8 +84,12 @@ pub fn looks_absolute(text: &str) -> bool {
 }
 
 fn without_scheme(url: &str) -> (bool, &str) {
-    let strip = |scheme: &str| url.split_at_checked(scheme.len()).filter(|(start, _)| start.eq_ignore_ascii_case(scheme));
-    strip("http://").or_else(|| strip("https://")).or_else(|| strip("//")).map_or((false, url), |(_, rest)| (true, rest))
+    let strip =
+        |scheme: &str| url.split_at_checked(scheme.len()).filter(|(start, _)| start.eq_ignore_ascii_case(scheme));
+    strip("http://")
+        .or_else(|| strip("https://"))
+        .or_else(|| strip("//"))
+        .map_or((false, url), |(_, rest)| (true, rest))
 }
 
 fn split_host(url: &str) -> (&str, &str) {
@@ -138,7 +142,10 @@ mod tests {
     #[test]
     fn an_advert_redirect_gives_its_target_or_nothing() {
         assert_eq!(without_advert("click.cpc.sogou.com/bill?p=1&url=http://a.example/?b=1"), "http://a.example/?b=1");
-        assert_eq!(without_advert("http://click.cpc.sogou.com/bill?p=1&url=http%3A%2F%2Fa.example"), "http://a.example");
+        assert_eq!(
+            without_advert("http://click.cpc.sogou.com/bill?p=1&url=http%3A%2F%2Fa.example"),
+            "http://a.example"
+        );
         assert_eq!(without_advert("click.cpc.sogou.com/bill?p=1"), "");
     }
 

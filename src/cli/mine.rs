@@ -1,0 +1,213 @@
+//! `mine` and `queries`: the pipeline's steps, run in this process with no database.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, IsTerminal, Write},
+    path::PathBuf,
+};
+
+use super::{
+    block_on,
+    files::{Files, about, read_list},
+    output::{self, showing, warn},
+};
+use crate::{
+    corpus,
+    crawl::{CrawlSettings, Crawler, LocalMemory},
+    error::Result,
+    limits::Limits,
+    pipeline::{self, Gathered, Given, Material, Options, QueryRanking},
+    progress::Progress,
+    querylog::{self, ClickGraph},
+};
+
+const DEFAULT_TOP: u32 = 500;
+
+/// What `mine` and `queries` both take.
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// A click log: one or more files or folders, plain or compressed, or - for standard input
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    log: Vec<PathBuf>,
+    /// A few queries or terms of the field, one a line
+    #[arg(long, value_name = "FILE")]
+    seeds: Option<PathBuf>,
+    /// Queries or terms of neighbouring fields to rank away from, one a line
+    #[arg(long = "negative-seeds", value_name = "FILE")]
+    negative_seeds_file: Option<PathBuf>,
+    /// Words that are known to be terms, one a line; a jieba dictionary will do
+    #[arg(long = "dictionary", value_name = "FILE")]
+    dictionary_file: Option<PathBuf>,
+    /// Terms that are never returned, one a line
+    #[arg(long = "stop-list", value_name = "FILE")]
+    stop_list_file: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+/// Inputs that have been found and checked.
+pub struct Task {
+    pub log: Files,
+    pub seeds: Vec<String>,
+    pub options: Options,
+    pub limits: Limits,
+    pub progress: Progress,
+}
+
+impl Inputs {
+    pub fn check(self, corpus: &Files, pages: &Files) -> Result<Task> {
+        let Self { mut options, limits, .. } = self;
+        options.check_values()?;
+        let encoding = options.encoding();
+        let read = |path: Option<PathBuf>| read_list(path.as_deref(), encoding, &limits);
+        let (log, seeds) = (Files::find(&self.log)?, read(self.seeds)?);
+        options.negative_seeds = read(self.negative_seeds_file)?;
+        options.dictionary = read(self.dictionary_file)?;
+        options.stop_list = read(self.stop_list_file)?;
+        let given =
+            Given { log: !log.is_empty(), corpus: !corpus.is_empty(), pages: !pages.is_empty(), seeds: seeds.len() };
+        options.check(given, &limits)?;
+        Ok(Task { log, seeds, options, limits, progress: Progress::default() })
+    }
+}
+
+impl Task {
+    pub fn read_log(&self, keep_urls: bool) -> Result<ClickGraph> {
+        let Self { log, options, limits, progress, .. } = self;
+        let read = || querylog::read(log.inputs(progress), &options.reading(keep_urls), limits, progress);
+        let (graph, report) = showing("reading the log", progress, read)?;
+        eprintln!("{report}");
+        // Skipped rows are in the report already.
+        warn(&report.warnings.into_iter().filter(|warning| !warning.contains(": skipped ")).collect::<Vec<_>>());
+        Ok(graph)
+    }
+
+    fn rank_queries(&self, keep_urls: bool) -> Result<QueryRanking> {
+        let graph = self.read_log(keep_urls)?;
+        let rank = || pipeline::rank_queries(&graph, &self.seeds, &self.options, &self.progress);
+        showing("ranking queries", &self.progress, rank).inspect(|ranking| warn(&ranking.warnings))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("log", |log| log.required(true)))]
+pub struct Queries {
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Queries {
+    pub fn run(self) -> Result<()> {
+        let none = Files::find(&[])?;
+        let mut task = self.inputs.check(&none, &none)?;
+        let (top, most) = (task.options.top, task.options.domain_queries);
+        task.options.domain_queries = Some(top.unwrap_or(DEFAULT_TOP).min(most.unwrap_or(u32::MAX)));
+        let queries = task.rank_queries(false)?.queries;
+        output::print(|out| {
+            if !io::stdout().is_terminal() {
+                return queries.iter().try_for_each(|query| writeln!(out, "{}\t{}", query.query, query.score));
+            }
+            let rows = queries.iter().zip(1..).map(|(query, rank): (_, u32)| {
+                [rank.to_string(), query.query.clone(), format!("{:.4}", query.score), query.searches.to_string()]
+            });
+            output::table(out, ["rank", "query", "score", "searches"], rows)
+        })
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A term and its score on each line
+    Tsv,
+    /// Each term with its evidence
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct Mine {
+    /// Documents to mine in place of a log: files, folders or zip archives
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    corpus: Vec<PathBuf>,
+    /// The log's pages as JSON Lines or WARC, in place of a crawl
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    pages: Vec<PathBuf>,
+    /// Save the pages that were mined, for later use as --pages
+    #[arg(long, value_name = "FILE", requires = "log")]
+    save_pages: Option<PathBuf>,
+    /// How to print the terms [default: a table on a terminal, and otherwise tsv]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    crawl: CrawlSettings,
+}
+
+impl Mine {
+    pub fn run(self) -> Result<()> {
+        let (corpus, pages) = (Files::find(&self.corpus)?, Files::find(&self.pages)?);
+        let task = self.inputs.check(&corpus, &pages)?;
+        let Task { seeds, options, limits, progress, .. } = &task;
+        let crawls = pages.is_empty() && options.crawl;
+        let ranking =
+            (!task.log.is_empty()).then(|| task.rank_queries(crawls || options.base_url.is_some())).transpose()?;
+
+        let gather = || match &ranking {
+            None => pipeline::from_corpus(corpus.inputs(progress), options, limits, progress),
+            Some(ranking) if crawls => {
+                let (crawler, memory) = (Crawler::new(&self.crawl)?, LocalMemory::default());
+                let crawled = block_on(crawler.crawl(pipeline::addresses(ranking, options), &memory, progress))?;
+                Ok(pipeline::from_crawled(ranking, crawled.pages, crawled.warnings, options))
+            }
+            Some(ranking) if pages.is_empty() => Ok(pipeline::from_queries(ranking)),
+            Some(ranking) => pipeline::from_supplied(ranking, pages.inputs(progress), options, limits, progress),
+        };
+        let material = reported(showing("gathering text", progress, gather)?)?;
+        if let Some(path) = &self.save_pages {
+            let count = material.origins.iter().filter(|origin| !origin.is_query).count();
+            let mut file = BufWriter::new(File::create(path).map_err(about(path))?);
+            corpus::write_pages(&material.documents[..count], &mut file)
+                .and_then(|()| file.flush())
+                .map_err(about(path))?;
+        }
+
+        let queries = ranking.as_ref().map_or(&[][..], |ranking| &ranking.queries);
+        let top = options.top.unwrap_or(DEFAULT_TOP) as usize;
+        let ranked = showing("ranking terms", progress, || {
+            pipeline::rank_terms(&material, queries, seeds, options, top, progress)
+        })?;
+        warn(&ranked.warnings);
+        output::print(|out| match self.format {
+            None if io::stdout().is_terminal() => {
+                let rows = ranked.terms.iter().map(|term| {
+                    let score = format!("{:.4}", term.score);
+                    [
+                        term.rank.to_string(),
+                        term.term.clone(),
+                        score,
+                        term.frequency.to_string(),
+                        term.pages.to_string(),
+                    ]
+                });
+                output::table(out, ["rank", "term", "score", "frequency", "pages"], rows)
+            }
+            None | Some(Format::Tsv) => {
+                ranked.terms.iter().try_for_each(|term| writeln!(out, "{}\t{}", term.term, term.score))
+            }
+            Some(Format::Json) => output::json(out, &serde_json::json!({"terms": ranked.terms})),
+        })
+    }
+}
+
+fn reported(gathered: Gathered) -> Result<Material> {
+    gathered.report.iter().for_each(|report| eprintln!("{report}"));
+    let material = gathered.material?;
+    if !gathered.outcomes.is_empty() {
+        let had = material.origins.iter().filter(|origin| !origin.is_query).count();
+        eprintln!("{had} of the {} pages that the domain queries led to are mined", gathered.outcomes.len());
+    }
+    warn(&gathered.warnings.into_iter().filter(|warning| !warning.starts_with("skipped ")).collect::<Vec<_>>());
+    Ok(material)
+}

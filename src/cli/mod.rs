@@ -1,0 +1,76 @@
+//! The command line. Results go to standard output; reports, progress and errors go to standard error.
+
+mod admin;
+mod files;
+mod mine;
+mod output;
+mod serve;
+mod telemetry;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Code, Result};
+
+/// Finds a field's terms in a search click log or in documents
+#[derive(Parser)]
+#[command(name = "termsift", version, max_term_width = 110, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  termsift mine --corpus papers/                       terms from documents
+  termsift mine --log clicks.csv --seeds seeds.txt     terms from a click log and the pages that it leads to
+  termsift serve                                       the service, on http://127.0.0.1:8080";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Rank the terms of a log's field, or of documents
+    Mine(mine::Mine),
+    /// Rank a log's queries by their closeness to the seeds
+    Queries(mine::Queries),
+    /// Run the HTTP service and its workers
+    Serve(serve::Serve),
+    /// Run workers for a service on the same database and storage
+    Worker(serve::Worker),
+    /// Create, list and revoke API keys
+    Keys(admin::Keys),
+    /// Save the embedded database to a file, also while it is serving
+    Backup(admin::Backup),
+    /// Fill a new data folder from a backup
+    Restore(admin::Backup),
+    /// Print the OpenAPI document
+    Openapi,
+}
+
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Mine(command) => command.run(),
+        Command::Queries(command) => command.run(),
+        Command::Serve(command) => block_on(command.run()),
+        Command::Worker(command) => block_on(command.run()),
+        Command::Keys(command) => block_on(command.run()),
+        Command::Backup(command) => block_on(command.save()),
+        Command::Restore(command) => block_on(command.restore()),
+        Command::Openapi => output::print(|out| output::json(out, &crate::api::document())),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(if matches!(error.code, Code::InvalidOptions | Code::MissingInput) { 2 } else { 1 })
+        }
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(work);
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,130 @@
+//! `serve` and `worker`: the long-running processes.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::serve::ListenerExt;
+use tokio::{
+    net::TcpListener,
+    signal::unix::{SignalKind, signal},
+};
+use url::Url;
+
+use super::{
+    admin::{Database, connect_options},
+    telemetry::{self, LogStyle},
+};
+use crate::{
+    api::{self, App},
+    error::{Code, Result},
+    jobs::{Service, Settings, compute::lower_priority},
+    store::{cluster::private_folder, keys, uploads::Storage},
+};
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// The address to listen on; any but loopback needs API keys
+    #[arg(long, env = "TERMSIFT_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    listen: String,
+    #[command(flatten)]
+    database: Database,
+    /// Where uploads are kept [default: in the data folder]
+    #[arg(long, env = "TERMSIFT_STORAGE_URL", value_name = "URL", hide_env_values = true)]
+    storage_url: Option<Url>,
+    #[command(flatten)]
+    process: Process,
+}
+
+#[derive(clap::Args)]
+pub struct Worker {
+    /// The service's Postgres
+    #[arg(long, env = "TERMSIFT_DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    database_url: String,
+    /// The service's storage
+    #[arg(long, env = "TERMSIFT_STORAGE_URL", value_name = "URL", hide_env_values = true)]
+    storage_url: Url,
+    #[command(flatten)]
+    process: Process,
+}
+
+#[derive(clap::Args)]
+struct Process {
+    /// How to write log lines [default: text on a terminal, and otherwise json]
+    #[arg(long, env = "TERMSIFT_LOG_STYLE", value_enum, value_name = "STYLE")]
+    log_style: Option<LogStyle>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Process {
+    fn prepare(&self) -> Result<metrics_exporter_prometheus::PrometheusHandle> {
+        nix::sys::stat::umask(nix::sys::stat::Mode::from_bits_truncate(0o077));
+        // The shared threads extract the text of crawled pages.
+        _ = rayon::ThreadPoolBuilder::new().start_handler(|_| lower_priority()).build_global();
+        telemetry::start(self.log_style)
+    }
+}
+
+/// Makes SIGTERM and Ctrl-C ask the service to stop.
+fn stop_on_signal(service: &Service) -> Result<()> {
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let (mut signal, stopping) = (signal(kind)?, service.stopping.clone());
+        tokio::spawn(async move {
+            signal.recv().await;
+            tracing::info!("stopping");
+            stopping.cancel();
+        });
+    }
+    Ok(())
+}
+
+impl Serve {
+    pub async fn run(self) -> Result<()> {
+        let metrics = self.process.prepare()?;
+        let cannot_listen = |error| {
+            Code::Unavailable.because(format!("cannot listen on {}: {error}; choose another --listen", self.listen))
+        };
+        let listener = TcpListener::bind(&self.listen).await.map_err(cannot_listen)?;
+        let address = listener.local_addr()?;
+        let storage = match &self.storage_url {
+            Some(url) => Storage::at(url)?,
+            None => {
+                let folder = self.database.data_dir()?;
+                private_folder(&folder).and_then(|()| Storage::in_folder(&folder.join("uploads")))?
+            }
+        };
+        let (options, _cluster) = self.database.open(false).await?;
+        let service = Service::new(self.process.settings, &options, storage).await?;
+        let is_loopback = address.ip().is_loopback();
+        if !is_loopback && !keys::list(&service.pool).await?.iter().any(|key| key.revoked_at.is_none()) {
+            let detail = format!(
+                "{address} is not a loopback address, so an API key is needed; run `termsift keys create OWNER` first"
+            );
+            return Err(Code::InvalidOptions.because(detail));
+        }
+        stop_on_signal(&service)?;
+
+        let router = api::router(App { service: Arc::clone(&service), metrics, is_loopback });
+        let server = axum::serve(listener.tap_io(|socket| _ = socket.set_nodelay(true)), router);
+        let server = server.with_graceful_shutdown(service.stopping.clone().cancelled_owned());
+        tracing::info!(url = format!("http://{address}"), "listening");
+        let serve = async {
+            tokio::select! {
+                result = server => result,
+                () = async { (service.drained().await, tokio::time::sleep(Duration::from_secs(1)).await).0 } => Ok(()),
+            }
+        };
+        Ok(tokio::join!(serve, Arc::clone(&service).run()).0?)
+    }
+}
+
+impl Worker {
+    pub async fn run(self) -> Result<()> {
+        self.process.prepare()?;
+        let (options, storage) = (connect_options(&self.database_url)?, Storage::at(&self.storage_url)?);
+        let service = Service::new(self.process.settings, &options, storage).await?;
+        stop_on_signal(&service)?;
+        tracing::info!(workers = service.settings.workers, "working");
+        service.run().await;
+        Ok(())
+    }
+}

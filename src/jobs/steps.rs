@@ -1,0 +1,209 @@
+//! The pipeline's steps as a worker runs them: each commits its results and a checkpoint in one fenced transaction, so
+//! a job resumes after its last finished step.
+
+use std::{sync::Arc, time::Instant};
+
+use serde::de::DeserializeOwned;
+use sqlx::{Postgres, Transaction};
+use tokio::runtime::Handle;
+
+use super::{Service, checkpoint, compute::Compute, crawl_memory::StoredMemory};
+use crate::{
+    error::{Code, Result},
+    pipeline::{self, Material, QueryRanking},
+    progress::Progress,
+    querylog::{self, ClickGraph},
+    store::{
+        chunks,
+        queue::{self, Claimed},
+        record::{Kind, Part, Step, name_of},
+        results::{self, Rows, Stage},
+    },
+    text::input::Input,
+};
+
+const DEFAULT_TOP: u32 = 10_000;
+const QUERIES: &str = "queries";
+const MATERIAL: &str = "material";
+
+pub struct Steps<'a> {
+    pub service: &'a Arc<Service>,
+    pub job: &'a mut Claimed,
+    pub compute: &'a Compute,
+    pub progress: &'a Progress,
+}
+
+impl Steps<'_> {
+    /// Runs the steps that are left. `graph` is the job's log, if it is at hand; a log that was read is returned.
+    pub async fn run(&mut self, graph: Option<ClickGraph>) -> Result<Option<ClickGraph>> {
+        if self.job.kind == Kind::Read {
+            return self.read_log().await.map(Some);
+        }
+        let ranking = match self.resume(QUERIES, Step::Queries).await? {
+            _ if self.uploads(Part::Corpus).is_some() => None,
+            Some(ranking) => Some(ranking),
+            None => Some(self.rank_queries(graph).await?),
+        };
+        let ranking = ranking.map(Arc::new);
+        let material = match self.resume(MATERIAL, Step::Pages).await? {
+            Some(material) => material,
+            None => self.gather(ranking.clone()).await?,
+        };
+        self.rank_terms(ranking, material).await.map(|()| None)
+    }
+
+    async fn resume<T: DeserializeOwned + Send + 'static>(&self, section: &str, made_by: Step) -> Result<Option<T>> {
+        if self.job.step <= made_by {
+            return Ok(None);
+        }
+        let (version, chunks) = chunks::load(&self.service.worker_pool, self.job.lease.job, Some(section)).await?;
+        self.compute.run(move || Ok(checkpoint::decode(version, chunks))).await
+    }
+
+    /// The job's uploads of one kind, if it has any. Progress counts their bytes as they are read.
+    fn uploads(&self, part: Part) -> Option<impl Iterator<Item = Result<Input<'static>>> + Send + use<>> {
+        let uploads: Vec<_> = self.job.request.uploads.iter().filter(|upload| upload.part == part).cloned().collect();
+        let (progress, total) = (self.progress.clone(), uploads.iter().map(|upload| upload.bytes).sum());
+        let inputs = (!uploads.is_empty()).then(|| self.service.storage.inputs(uploads, Handle::current()))?;
+        Some(inputs.enumerate().map(move |(index, input)| {
+            if index == 0 {
+                progress.restart(total);
+            }
+            Ok(input?.counted(&progress))
+        }))
+    }
+
+    async fn commit(
+        &mut self,
+        results: Transaction<'_, Postgres>,
+        step: Step,
+        next: Step,
+        started: Instant,
+    ) -> Result<()> {
+        let seconds = started.elapsed().as_secs_f64();
+        self.job.summary.timings.insert(step, (seconds * 1000.0).round() / 1000.0);
+        self.progress.restart(0);
+        self.job.lease.finish_step(results, next, &self.job.summary).await?;
+        self.job.step = next;
+        metrics::histogram!("termsift_step_seconds", "step" => name_of(step)).record(seconds);
+        tracing::info!(step = name_of(step), seconds, "step finished");
+        Ok(())
+    }
+
+    async fn read_log(&mut self) -> Result<ClickGraph> {
+        let (started, progress, limits) = (Instant::now(), self.progress.clone(), self.service.settings.limits);
+        let (inputs, options) = (self.uploads(Part::Log), self.job.request.options.reading(true));
+        let read = move || {
+            let (graph, report) = querylog::read(inputs.into_iter().flatten(), &options, &limits, &progress)?;
+            Ok((querylog::chunks::encode(&graph)?, graph, report))
+        };
+        let (chunks, graph, report) = self.compute.run(read).await?;
+        self.job.summary.report = Some(report);
+        let mut results = queue::begin(&self.service.worker_pool).await?;
+        chunks::insert(&mut results, self.job.lease.job, querylog::chunks::FORMAT_VERSION, &chunks).await?;
+        self.commit(results, Step::Graph, Step::Done, started).await?;
+        // The janitor would do this a moment later, and does if this fails.
+        _ = self.service.storage.remove(self.job.lease.job).await;
+        Ok(graph)
+    }
+
+    async fn rank_queries(&mut self, graph: Option<ClickGraph>) -> Result<QueryRanking> {
+        let (started, pool, id) = (Instant::now(), &self.service.worker_pool, self.job.lease.job);
+        let graph = match graph {
+            Some(graph) => graph,
+            None => {
+                let log_id = self.job.log_id.ok_or_else(|| Code::NotFound.because("the job's log has been deleted"))?;
+                self.service.load_graph(log_id, self.compute).await?
+            }
+        };
+        let (request, progress) = (self.job.request.clone(), self.progress.clone());
+        let rank = move || {
+            let ranking = pipeline::rank_queries(&graph, &request.seeds, &request.options, &progress)?;
+            Ok((Rows::queries(&ranking.queries), checkpoint::encode(QUERIES, &ranking)?, ranking))
+        };
+        let (rows, checkpoint, ranking) = self.compute.run(rank).await?;
+        let summary = &mut self.job.summary;
+        (summary.seeds, summary.counts.queries) = (ranking.seeds.clone(), ranking.queries.len() as u64);
+        summary.warnings.insert(Step::Queries, ranking.warnings.clone());
+
+        let mut results = queue::begin(pool).await?;
+        rows.save(&mut results, id).await?;
+        results::save_trace(&mut results, id, Stage::Queries, ranking.convergence.clone()).await?;
+        chunks::insert(&mut results, id, checkpoint::FORMAT_VERSION, &checkpoint).await?;
+        self.commit(results, Step::Queries, Step::Pages, started).await?;
+        Ok(ranking)
+    }
+
+    async fn gather(&mut self, ranking: Option<Arc<QueryRanking>>) -> Result<Material> {
+        let (started, id, limits) = (Instant::now(), self.job.lease.job, self.service.settings.limits);
+        let (options, progress) = (self.job.request.options.clone(), self.progress.clone());
+        let (corpus, pages) = (self.uploads(Part::Corpus), self.uploads(Part::Pages));
+        let crawled = match &ranking {
+            Some(ranking) if pages.is_none() && options.crawl => {
+                let memory =
+                    StoredMemory { pool: self.service.crawl_pool.clone(), owner: self.job.owner.clone(), job: id };
+                Some(self.service.crawler.crawl(pipeline::addresses(ranking, &options), &memory, &progress).await?)
+            }
+            _ => None,
+        };
+        let gather = move || {
+            let gathered = match (ranking, pages, crawled) {
+                (None, ..) => pipeline::from_corpus(corpus.into_iter().flatten(), &options, &limits, &progress)?,
+                (Some(ranking), Some(pages), _) => {
+                    pipeline::from_supplied(&ranking, pages, &options, &limits, &progress)?
+                }
+                (Some(ranking), _, Some(crawled)) => {
+                    pipeline::from_crawled(&ranking, crawled.pages, crawled.warnings, &options)
+                }
+                (Some(ranking), ..) => pipeline::from_queries(&ranking),
+            };
+            let checkpoint =
+                gathered.material.as_ref().map_or(Ok(Vec::new()), |material| checkpoint::encode(MATERIAL, material))?;
+            Ok((Rows::pages(&gathered.outcomes), checkpoint, gathered))
+        };
+        let (rows, checkpoint, gathered) = self.compute.run(gather).await?;
+        let summary = &mut self.job.summary;
+        summary.counts.pages.clear();
+        gathered.outcomes.iter().for_each(|page| *summary.counts.pages.entry(page.status).or_default() += 1);
+        summary.corpus_report = gathered.report;
+        summary.warnings.insert(Step::Pages, gathered.warnings);
+
+        // The outcomes are kept even if no page could be had, since they say why.
+        let mut results = queue::begin(&self.service.worker_pool).await?;
+        rows.save(&mut results, id).await?;
+        chunks::insert(&mut results, id, checkpoint::FORMAT_VERSION, &checkpoint).await?;
+        self.commit(results, Step::Pages, if gathered.material.is_ok() { Step::Terms } else { Step::Pages }, started)
+            .await?;
+        gathered.material
+    }
+
+    async fn rank_terms(&mut self, ranking: Option<Arc<QueryRanking>>, material: Material) -> Result<()> {
+        let (started, id) = (Instant::now(), self.job.lease.job);
+        let (request, progress) = (self.job.request.clone(), self.progress.clone());
+        let rank = move || {
+            let queries = ranking.as_ref().map_or(&[][..], |ranking| &ranking.queries);
+            let top = request.options.top.unwrap_or(DEFAULT_TOP) as usize;
+            let ranked = pipeline::rank_terms(&material, queries, &request.seeds, &request.options, top, &progress)?;
+            Ok((Rows::terms(&ranked.terms), ranked))
+        };
+        let (rows, ranked) = self.compute.run(rank).await?;
+        let summary = &mut self.job.summary;
+        (summary.language, summary.counts.terms) = (Some(ranked.language), ranked.terms.len() as u64);
+        summary.warnings.insert(Step::Terms, ranked.warnings);
+
+        let mut results = queue::begin(&self.service.worker_pool).await?;
+        rows.save(&mut results, id).await?;
+        results::save_trace(&mut results, id, Stage::Terms, ranked.convergence).await?;
+        chunks::delete(&mut results, id).await?;
+        self.commit(results, Step::Terms, Step::Done, started).await
+    }
+}
+
+impl Service {
+    /// A stored graph, or the error that reading its log ended in.
+    pub(super) async fn load_graph(&self, log_id: uuid::Uuid, compute: &Compute) -> Result<ClickGraph> {
+        queue::log_error(&self.worker_pool, log_id).await?.map_or(Ok(()), Err)?;
+        let (version, chunks) = chunks::load(&self.worker_pool, log_id, None).await?;
+        compute.run(move || querylog::chunks::decode(version, &chunks)).await
+    }
+}

@@ -1,0 +1,168 @@
+//! Takes a job in: stores its files, checks what can be checked at once, and queues it. A submission that is dropped
+//! before then, however that comes about, leaves nothing behind.
+
+use std::{sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use futures_util::{Stream, TryStreamExt};
+use sha2::{Digest, Sha256};
+use tokio::runtime::Handle;
+use tokio_util::task::AbortOnDropHandle;
+use url::Url;
+use uuid::Uuid;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Service;
+use crate::{
+    corpus,
+    crawl::check_url,
+    error::{Code, Result},
+    limits::exceeded,
+    pipeline::{Given, Options},
+    querylog,
+    store::{
+        jobs::{self, Created, Idempotency, NewJob},
+        record::{Kind, Part, Request, Upload},
+        uploads::{self, HOLD_SECONDS},
+    },
+    text::fold::one_line,
+};
+
+pub struct Submission {
+    service: Arc<Service>,
+    kind: Kind,
+    job_id: Uuid,
+    log_id: Uuid,
+    uploads: Vec<Upload>,
+    /// A hash of each upload, if the request has an idempotency key.
+    hashes: Vec<(u8, u128)>,
+    idempotency_key: Option<String>,
+    /// Keeps the folders from being swept while they are written.
+    holding: Option<AbortOnDropHandle<()>>,
+    /// Whether a job may have been committed, after which only the database can say if the files are needed.
+    was_offered: bool,
+}
+
+impl Submission {
+    pub async fn begin(service: &Arc<Service>, kind: Kind, idempotency_key: Option<String>) -> Result<Self> {
+        // A repeat of an accepted request is answered even when the queue is full.
+        if idempotency_key.is_none() {
+            jobs::check_room(&mut *service.pool.acquire().await?, service.settings.max_queued).await?;
+        }
+        let (service, job_id, log_id) = (Arc::clone(service), Uuid::new_v4(), Uuid::new_v4());
+        let (uploads, hashes) = (Vec::new(), Vec::new());
+        Ok(Self { service, kind, job_id, log_id, uploads, hashes, idempotency_key, holding: None, was_offered: false })
+    }
+
+    pub async fn store(
+        &mut self,
+        part: Part,
+        name: &str,
+        body: impl Stream<Item = Result<Bytes>> + Unpin,
+    ) -> Result<()> {
+        let max_entries = self.service.settings.limits.max_entries;
+        if self.uploads.len() >= max_entries {
+            return Err(exceeded("the number of files", max_entries, "--max-entries"));
+        }
+        if self.holding.is_none() {
+            let (pool, ids) = (self.service.pool.clone(), [self.job_id, self.log_id]);
+            uploads::hold(&pool, &ids).await?;
+            self.holding = Some(AbortOnDropHandle::new(tokio::spawn(async move {
+                loop {
+                    tokio::time::sleep(Duration::from_secs_f64(HOLD_SECONDS / 6.0)).await;
+                    _ = uploads::extend(&pool, &ids, HOLD_SECONDS).await;
+                }
+            })));
+        }
+        let path = format!("{}/{}", if part == Part::Log { self.log_id } else { self.job_id }, self.uploads.len());
+        let (mut bytes, mut hasher) = (0, self.idempotency_key.is_some().then(|| Box::new(Xxh3Default::new())));
+        let measured = body.inspect_ok(|chunk| {
+            bytes += chunk.len() as u64;
+            hasher.iter_mut().for_each(|hasher| hasher.update(chunk));
+        });
+        self.service.storage.write(&path, measured).await?;
+        self.hashes.extend(hasher.map(|hasher| (part as u8, hasher.digest128())));
+        self.uploads.push(Upload { part, name: one_line(name).chars().take(255).collect(), path, bytes });
+        Ok(())
+    }
+
+    pub async fn finish(mut self, owner: &str, seeds: Vec<String>, options: Options) -> Result<Created> {
+        self.check(&seeds, &options).await?;
+        self.hashes.sort_by_key(|&(part, _)| part);
+        let idempotency = self.idempotency_key.take().map(|key| {
+            let fingerprint = Sha256::digest(format!("{:?}{}", self.hashes, serde_json::json!([seeds, options])));
+            Idempotency { key, fingerprint: fingerprint.to_vec() }
+        });
+        let (log_files, uploads): (Vec<_>, _) = self.uploads.drain(..).partition(|upload| upload.part == Part::Log);
+        let log = (!log_files.is_empty()).then(|| {
+            let request = Request { seeds: Vec::new(), options: options.clone(), uploads: log_files };
+            NewJob { id: self.log_id, kind: Kind::Read, log_id: None, request }
+        });
+        let log_id = log.as_ref().map(|log| log.id).or(options.log_id);
+        let (job, log) = match log {
+            Some(log) if self.kind == Kind::Read => (log, None),
+            log => (
+                NewJob { id: self.job_id, kind: Kind::Mine, log_id, request: Request { seeds, options, uploads } },
+                log,
+            ),
+        };
+        self.was_offered = true;
+        let Service { pool, settings, .. } = &*self.service;
+        jobs::create(pool, owner, &job, log.as_ref(), idempotency.as_ref(), settings.max_queued).await
+    }
+
+    async fn check(&self, seeds: &[String], options: &Options) -> Result<()> {
+        let (settings, has) = (&self.service.settings, |part| self.uploads.iter().any(|upload| upload.part == part));
+        let given =
+            Given { log: has(Part::Log), corpus: has(Part::Corpus), pages: has(Part::Pages), seeds: seeds.len() };
+        match self.kind {
+            Kind::Mine => options.check(given, &settings.limits)?,
+            Kind::Read if given.log => options.check_for_reading()?,
+            Kind::Read => return Err(Code::MissingInput.because("the request has no part named log")),
+        }
+        if let Some(url) = &options.webhook_url {
+            let url = Url::parse(url).ok().filter(|_| !url.contains('\0'));
+            let url = url.ok_or_else(|| Code::InvalidOptions.because("webhook_url is not a URL"))?;
+            check_url(&url, &settings.webhook_networks).map_err(|refusal| {
+                Code::InvalidOptions
+                    .because(format!("webhook_url is refused: {refusal}; the operator can widen --webhook-networks"))
+            })?;
+        }
+
+        let (storage, limits, runtime) = (self.service.storage.clone(), settings.limits, Handle::current());
+        let (uploads, options) = (self.uploads.clone(), options.clone());
+        let check_starts = move || {
+            let of = |part| {
+                storage.inputs(uploads.iter().filter(|upload| upload.part == part).cloned().collect(), runtime.clone())
+            };
+            of(Part::Log).try_for_each(|input| querylog::check_start(input?, &options.reading(false), &limits))?;
+            for (part, kind, encoding) in
+                [(Part::Pages, corpus::Kind::Pages, None), (Part::Corpus, corpus::Kind::Documents, options.encoding())]
+            {
+                // One unreadable document does not fail a corpus, so one good start is enough.
+                let mut verdicts = of(part).map(|input| corpus::check_start(input?, kind, encoding, &limits));
+                verdicts.next().filter(|first| first.is_err() && verdicts.all(|other| other.is_err())).transpose()?;
+            }
+            Ok(())
+        };
+        tokio::task::spawn_blocking(check_starts)
+            .await
+            .unwrap_or_else(|_| Err(Code::UnreadableInput.because("a file is damaged")))
+    }
+}
+
+impl Drop for Submission {
+    fn drop(&mut self) {
+        let (service, ids, was_offered) = (Arc::clone(&self.service), [self.job_id, self.log_id], self.was_offered);
+        if self.holding.take().is_some() {
+            tokio::spawn(async move {
+                // Removed before the database is asked, since a full disk may have stopped that too.
+                for id in ids.into_iter().filter(|_| !was_offered) {
+                    _ = service.storage.remove(id).await;
+                }
+                uploads::extend(&service.pool, &ids, 0.0).await?;
+                service.storage.sweep(&service.pool).await
+            });
+        }
+    }
+}

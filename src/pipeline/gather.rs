@@ -1,0 +1,210 @@
+//! The step between the two stages: gathers the material, and records what became of each wanted page.
+
+use hashbrown::HashMap;
+use url::Url;
+
+use super::{
+    material::{Material, Origin},
+    options::{Method, Options},
+    outcome::{PageOutcome, PageStatus},
+    queries::{QueryRanking, WantedPage},
+};
+use crate::{
+    corpus::{self, CorpusReport, Document, Kind},
+    error::{Code, Result},
+    limits::Limits,
+    progress::Progress,
+    text::{input::Input, strings::hash, url as canonical},
+};
+
+/// `auto` adds the text of the queries when it has less than this share of the pages that it wanted, by weight.
+const ENOUGH_PAGES: f32 = 0.2;
+
+pub struct Gathered {
+    /// An error if the method needs pages and none could be had. The outcomes then say why.
+    pub material: Result<Material>,
+    pub outcomes: Vec<PageOutcome>,
+    pub report: Option<CorpusReport>,
+    pub warnings: Vec<String>,
+}
+
+/// A wanted page's outcome and text.
+pub type Obtained = (PageOutcome, Option<Document>);
+
+impl Gathered {
+    fn new(material: Material) -> Self {
+        Self { material: Ok(material), outcomes: Vec::new(), report: None, warnings: Vec::new() }
+    }
+
+    fn with_report(mut self, report: CorpusReport) -> Self {
+        self.warnings.extend(report.skipped.iter().map(|skipped| format!("skipped {skipped}")));
+        Self { report: Some(report), ..self }
+    }
+}
+
+pub fn from_corpus<'a>(
+    inputs: impl Iterator<Item = Result<Input<'a>>>,
+    options: &Options,
+    limits: &Limits,
+    progress: &Progress,
+) -> Result<Gathered> {
+    let (mut documents, report) =
+        corpus::read(inputs, Kind::Documents, options.encoding(), limits, progress, &|_| true)?;
+    // So that the order in which they came does not matter.
+    documents.sort_by_cached_key(|document| (hash(&document.text), hash(&document.source)));
+    let origins = vec![Origin { weight: 1.0, queries: Vec::new(), is_query: false }; documents.len()];
+    Ok(Gathered::new(Material { documents, origins }).with_report(report))
+}
+
+pub fn from_queries(ranking: &QueryRanking) -> Gathered {
+    Gathered::new(with_queries(Material::default(), ranking))
+}
+
+pub fn from_supplied<'a>(
+    ranking: &QueryRanking,
+    inputs: impl Iterator<Item = Result<Input<'a>>>,
+    options: &Options,
+    limits: &Limits,
+    progress: &Progress,
+) -> Result<Gathered> {
+    let matcher = Matcher::new(&ranking.pages, options);
+    // The option `encoding` is the log's; pages are saved by other programs.
+    let (pages, report) =
+        corpus::read(inputs, Kind::Pages, None, limits, progress, &|url| matcher.place_of(url).is_some())?;
+    Ok(from_pages(ranking, matcher.pair(pages), options).with_report(report))
+}
+
+/// The addresses to crawl, best first.
+pub fn addresses(ranking: &QueryRanking, options: &Options) -> Vec<Url> {
+    let base = options.base_url();
+    ranking.pages.iter().filter_map(|page| address(page, base.as_ref())).collect()
+}
+
+/// `crawled` has an entry for each of `addresses`.
+pub fn from_crawled(
+    ranking: &QueryRanking,
+    crawled: Vec<Obtained>,
+    mut warnings: Vec<String>,
+    options: &Options,
+) -> Gathered {
+    let (base, mut crawled) = (options.base_url(), crawled.into_iter());
+    let obtain = |page| {
+        let obtained = address(page, base.as_ref()).and_then(|_| crawled.next());
+        obtained.unwrap_or_else(|| without_text(page, PageStatus::NoAddress, "not a full URL, so set base_url"))
+    };
+    let mut gathered = from_pages(ranking, ranking.pages.iter().map(obtain).collect(), options);
+    if let Err(error) = &mut gathered.material {
+        warnings.iter().for_each(|warning| error.detail.extend(["; ", warning]));
+    }
+    warnings.append(&mut gathered.warnings);
+    Gathered { warnings, ..gathered }
+}
+
+fn address(page: &WantedPage, base: Option<&Url>) -> Option<Url> {
+    canonical::fetchable(page.url.as_ref()?, base)
+}
+
+fn from_pages(ranking: &QueryRanking, obtained: Vec<Obtained>, options: &Options) -> Gathered {
+    let (mut material, mut outcomes, mut warnings) = (Material::default(), Vec::new(), Vec::new());
+    for (page, (outcome, document)) in ranking.pages.iter().zip(obtained) {
+        outcomes.push(outcome);
+        if let Some(document) = document {
+            material.documents.push(document);
+            material.origins.push(Origin { weight: page.weight, queries: page.queries.clone(), is_query: false });
+        }
+    }
+    let (had, wanted, why) = (material.documents.len(), ranking.pages.len(), why_missing(&outcomes));
+    let weight_had: f32 = material.origins.iter().map(|origin| origin.weight).sum();
+    let is_scant = had == 0 || weight_had < ENOUGH_PAGES * ranking.pages.iter().map(|page| page.weight).sum::<f32>();
+    let some = if had == 0 { "no page".into() } else { format!("only {had} of {wanted} pages") };
+    let material = if options.method == Method::Auto && is_scant {
+        warnings.push(format!("{some} could be had ({why}), so the text of the queries is mined"));
+        Ok(with_queries(material, ranking))
+    } else if had == 0 {
+        Err(Code::NoPages
+            .because(format!("{some} could be had ({why}); supply pages, or turn crawl off to mine the queries")))
+    } else {
+        warnings.extend((2 * had < wanted).then(|| format!("{some} could be had ({why})")));
+        Ok(material)
+    };
+    Gathered { material, outcomes, report: None, warnings }
+}
+
+fn with_queries(mut material: Material, ranking: &QueryRanking) -> Material {
+    for (query, place) in ranking.queries.iter().zip(0..) {
+        material.documents.push(Document::new("query", "", query.query.clone()));
+        material.origins.push(Origin { weight: query.relevance, queries: vec![place], is_query: true });
+    }
+    material
+}
+
+fn why_missing(outcomes: &[PageOutcome]) -> String {
+    let mut counts: Vec<(usize, &str)> = Vec::new();
+    let mut details: Vec<&str> = outcomes.iter().filter_map(|outcome| outcome.detail.as_deref()).collect();
+    details.sort_unstable();
+    counts.extend(details.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0])));
+    counts.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
+    let reasons: Vec<String> = counts.iter().take(3).map(|(count, detail)| format!("{count}: {detail}")).collect();
+    if reasons.is_empty() { "the domain queries have no clicks".into() } else { reasons.join("; ") }
+}
+
+fn without_text(page: &WantedPage, status: PageStatus, detail: &str) -> Obtained {
+    let url = page.url.clone().unwrap_or_default();
+    (PageOutcome { url, status, http_status: None, detail: Some(detail.into()), characters: 0 }, None)
+}
+
+/// Pairs supplied pages with wanted ones, by their canonical URL, completed by `base_url` if there is one.
+struct Matcher<'a> {
+    pages: &'a [WantedPage],
+    base: Option<Url>,
+    places: HashMap<u64, usize>,
+}
+
+impl<'a> Matcher<'a> {
+    fn new(pages: &'a [WantedPage], options: &Options) -> Self {
+        let base = options.base_url();
+        let completed = pages
+            .iter()
+            .zip(0..)
+            .filter_map(|(page, place)| Some((complete(page.url.as_ref()?, base.as_ref())?, place)));
+        let places = completed.chain(pages.iter().map(|page| page.key).zip(0..)).collect();
+        Self { pages, base, places }
+    }
+
+    fn place_of(&self, source: &str) -> Option<usize> {
+        let source = source.trim();
+        self.places
+            .get(&canonical::key(source))
+            .or_else(|| self.places.get(&complete(source, self.base.as_ref())?))
+            .copied()
+    }
+
+    /// Of two supplied pages with one URL, the longer is taken.
+    fn pair(&self, supplied: Vec<Document>) -> Vec<Obtained> {
+        let mut documents: Vec<Option<Document>> = vec![None; self.pages.len()];
+        for document in supplied {
+            if let Some(slot) = self.place_of(&document.source).map(|place| &mut documents[place])
+                && slot
+                    .as_ref()
+                    .is_none_or(|kept| (kept.text.len(), &kept.text) < (document.text.len(), &document.text))
+            {
+                *slot = Some(document);
+            }
+        }
+        let obtain = |(page, document): (&WantedPage, Option<Document>)| match document {
+            None => without_text(page, PageStatus::NotSupplied, "not among the supplied pages"),
+            Some(document) => {
+                let (url, characters) = (document.source.clone(), document.text.chars().count() as u64);
+                (
+                    PageOutcome { url, status: PageStatus::Supplied, http_status: None, detail: None, characters },
+                    Some(document),
+                )
+            }
+        };
+        self.pages.iter().zip(documents).map(obtain).collect()
+    }
+}
+
+fn complete(url: &str, base: Option<&Url>) -> Option<u64> {
+    Some(canonical::key(canonical::fetchable(url, Some(base?))?.as_str()))
+}

@@ -1,0 +1,53 @@
+//! API keys. A key is 256 random bits, so a plain hash of it is enough; the key itself is never stored.
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use chrono::{DateTime, Utc};
+use sha2::{Digest, Sha256};
+use sqlx::PgPool;
+use uuid::Uuid;
+
+use crate::error::{Code, Result};
+
+#[derive(sqlx::FromRow)]
+pub struct Key {
+    pub id: Uuid,
+    pub owner: String,
+    pub created_at: DateTime<Utc>,
+    pub revoked_at: Option<DateTime<Utc>>,
+}
+
+pub fn random_secret() -> Result<[u8; 32]> {
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret).map_err(|error| Code::Internal.because(format!("no randomness: {error}")))?;
+    Ok(secret)
+}
+
+/// Returns the key's id, and the key.
+pub async fn create(pool: &PgPool, owner: &str) -> Result<(Uuid, String)> {
+    let (id, key) = (Uuid::new_v4(), format!("tsk_{}", BASE64_URL_SAFE_NO_PAD.encode(random_secret()?)));
+    let query = sqlx::query("insert into api_keys (id, owner, sha256) values ($1, $2, $3)");
+    query.bind(id).bind(owner).bind(&Sha256::digest(&key)[..]).execute(pool).await?;
+    Ok((id, key))
+}
+
+pub async fn list(pool: &PgPool) -> Result<Vec<Key>> {
+    Ok(sqlx::query_as("select id, owner, created_at, revoked_at from api_keys order by created_at")
+        .fetch_all(pool)
+        .await?)
+}
+
+/// Revokes a key, given itself or its id.
+pub async fn revoke(pool: &PgPool, key_or_id: &str) -> Result<()> {
+    let sql = "update api_keys set revoked_at = coalesce(revoked_at, now()) where id::text = $1 or sha256 = $2";
+    match sqlx::query(sql).bind(key_or_id).bind(&Sha256::digest(key_or_id)[..]).execute(pool).await?.rows_affected() {
+        0 => Err(Code::NotFound.because("there is no such key; `termsift keys list` shows the ids")),
+        _ => Ok(()),
+    }
+}
+
+/// The owner of a live key, and whether any key has ever been made.
+pub async fn look_up(pool: &PgPool, key: &str) -> Result<(Option<String>, bool)> {
+    let sql =
+        "select (select owner from api_keys where sha256 = $1 and revoked_at is null), exists (select from api_keys)";
+    Ok(sqlx::query_as(sql).bind(&Sha256::digest(key)[..]).fetch_one(pool).await?)
+}

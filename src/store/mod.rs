@@ -1,0 +1,17 @@
+//! Everything that outlives a process: Postgres, and the storage for uploads. All SQL is in this folder.
+
+pub mod changes;
+pub mod chunks;
+pub mod cluster;
+pub mod crawl;
+mod database;
+pub mod jobs;
+pub mod keys;
+mod postgres_programs;
+pub mod queue;
+pub mod record;
+pub mod results;
+pub mod uploads;
+pub mod webhooks;
+
+pub use database::{connect, is_in_use, migrate, ping};

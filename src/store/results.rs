@@ -1,0 +1,173 @@
+//! A job's queries, page outcomes, terms and traces. Each row holds the JSON that the API returns, so that serving a
+//! page of results parses nothing.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use sqlx::{PgConnection, PgPool};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{database::json, record::name_of};
+use crate::{
+    error::{Code, Result},
+    pipeline::{DomainQuery, PageOutcome, PageStatus},
+    rank::Convergence,
+    terms::term::Term,
+    text::fold::fold_term,
+};
+
+const BATCH: usize = 2000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RankedQuery {
+    pub rank: u32,
+    pub query: String,
+    pub score: f32,
+    /// How often it was logged.
+    pub searches: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Queries,
+    Terms,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Trace {
+    pub stage: Stage,
+    #[serde(flatten)]
+    pub convergence: Convergence,
+}
+
+/// Rows made ready off the async runtime: for each, a value to filter by and the body.
+pub struct Rows {
+    clear: &'static str,
+    insert: &'static str,
+    labels: Vec<String>,
+    bodies: Vec<String>,
+}
+
+impl Rows {
+    pub fn queries(queries: &[DomainQuery]) -> Self {
+        let row = |(query, rank): (&DomainQuery, u32)| {
+            json(&RankedQuery { rank, query: query.query.clone(), score: query.score, searches: query.searches })
+        };
+        Self {
+            clear: "delete from queries where job_id = $1",
+            insert: "insert into queries select $1, $2 + n, body::json from unnest($3::text[], $4::text[])
+                with ordinality as t (label, body, n)",
+            labels: vec![String::new(); queries.len()],
+            bodies: queries.iter().zip(1..).map(row).collect(),
+        }
+    }
+
+    pub fn pages(pages: &[PageOutcome]) -> Self {
+        Self {
+            clear: "delete from pages where job_id = $1",
+            insert: "insert into pages select $1, $2 + n, label, body::json from unnest($3::text[], $4::text[])
+                with ordinality as t (label, body, n)",
+            labels: pages.iter().map(|page| name_of(page.status)).collect(),
+            bodies: pages.iter().map(json).collect(),
+        }
+    }
+
+    pub fn terms(terms: &[Term]) -> Self {
+        Self {
+            clear: "delete from terms where job_id = $1",
+            insert: "insert into terms select $1, $2 + n, label, body::json from unnest($3::text[], $4::text[])
+                with ordinality as t (label, body, n)",
+            labels: terms.iter().map(|term| fold_term(&term.term)).collect(),
+            bodies: terms.iter().map(json).collect(),
+        }
+    }
+
+    pub async fn save(&self, connection: &mut PgConnection, job: Uuid) -> Result<()> {
+        sqlx::query(self.clear).bind(job).execute(&mut *connection).await?;
+        for (batch, (labels, bodies)) in self.labels.chunks(BATCH).zip(self.bodies.chunks(BATCH)).enumerate() {
+            let query = sqlx::query(self.insert).bind(job).bind((batch * BATCH) as i64);
+            query.bind(labels).bind(bodies).execute(&mut *connection).await?;
+        }
+        Ok(())
+    }
+}
+
+pub async fn save_trace(
+    connection: &mut PgConnection,
+    job: Uuid,
+    stage: Stage,
+    trace: Option<Convergence>,
+) -> Result<()> {
+    let Some(convergence) = trace else { return Ok(()) };
+    let sql =
+        "insert into traces values ($1, $2, $3::json) on conflict (job_id, stage) do update set body = excluded.body";
+    sqlx::query(sql)
+        .bind(job)
+        .bind(name_of(stage))
+        .bind(json(&Trace { stage, convergence }))
+        .execute(connection)
+        .await?;
+    Ok(())
+}
+
+/// Part of a list, as a JSON array, and the length of the whole list.
+#[derive(sqlx::FromRow)]
+pub struct Slice {
+    pub array: String,
+    pub total: i64,
+}
+
+impl Slice {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        serde_json::from_str(&self.array)
+            .map_err(|_| Code::IncompatibleData.because("the stored results cannot be read"))
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Range {
+    pub offset: u32,
+    pub top: u32,
+}
+
+macro_rules! slice_of {
+    ($table:literal, $condition:literal) => {
+        concat!(
+            "select (select '[' || coalesce(string_agg(body::text, ','), '') || ']' from (select body from ",
+            $table,
+            " where job_id = $1 and ",
+            $condition,
+            " order by rank offset $2 limit $3) as t) as array,
+            (select count(*) from ",
+            $table,
+            " where job_id = $1 and ",
+            $condition,
+            ") as total"
+        )
+    };
+}
+
+async fn slice(pool: &PgPool, sql: &'static str, job: Uuid, range: Range, label: Option<String>) -> Result<Slice> {
+    let query = sqlx::query_as(sql).bind(job).bind(i64::from(range.offset)).bind(i64::from(range.top));
+    Ok(query.bind(label).fetch_one(pool).await?)
+}
+
+pub async fn queries(pool: &PgPool, job: Uuid, range: Range) -> Result<Slice> {
+    slice(pool, slice_of!("queries", "$4::text is null"), job, range, None).await
+}
+
+pub async fn pages(pool: &PgPool, job: Uuid, range: Range, status: Option<PageStatus>) -> Result<Slice> {
+    slice(pool, slice_of!("pages", "($4::text is null or status = $4)"), job, range, status.map(name_of)).await
+}
+
+/// With `search`, only the terms that hold that text, under the fold.
+pub async fn terms(pool: &PgPool, job: Uuid, range: Range, search: Option<&str>) -> Result<Slice> {
+    slice(pool, slice_of!("terms", "($4::text is null or strpos(key, $4) > 0)"), job, range, search.map(fold_term))
+        .await
+}
+
+pub async fn traces(pool: &PgPool, job: Uuid) -> Result<Vec<Trace>> {
+    let query =
+        sqlx::query_scalar::<_, sqlx::types::Json<Trace>>("select body from traces where job_id = $1 order by stage");
+    Ok(query.bind(job).fetch_all(pool).await?.into_iter().map(|trace| trace.0).collect())
+}
