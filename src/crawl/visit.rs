@@ -1,0 +1,217 @@
+//! Follows one URL to its text. Every hop passes the guard, the memory and its site's robots.txt before it is fetched.
+
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use tokio::sync::OnceCell;
+use url::{Origin, Url};
+
+use super::{
+    CrawlSettings, Crawler, Memory, Remembered, Validators,
+    answer::{Answer, Content},
+    check_url,
+    compute::compute,
+    exchange::{Reply, Request},
+    queues::Shared,
+    report::{Miss, Page, Stop},
+    robots::Rules,
+};
+use crate::{corpus::Unusable, error::Result};
+
+/// After this many pages in a row end in a fault, a site's other pages are not tried.
+const FAULTS_IN_A_ROW: u32 = 10;
+/// How long past its expiry a page is kept, if its site can confirm it.
+const KEPT_FOR_REVALIDATION: Duration = Duration::from_hours(30 * 24);
+
+/// One crawl's knowledge of the sites that it has met.
+pub(super) struct Visitor<'a, M> {
+    pub crawler: &'a Crawler,
+    pub memory: &'a M,
+    started: Instant,
+    sites: Shared<HashMap<Origin, Arc<Site>>>,
+}
+
+#[derive(Default)]
+struct Site {
+    rules: OnceCell<Result<Rules, Stop>>,
+    health: Shared<Health>,
+}
+
+#[derive(Default)]
+struct Health {
+    faults_in_a_row: u32,
+    /// What becomes of the site's remaining pages.
+    closed: Option<Miss>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Reach {
+    /// What is not remembered is `Miss::Deadline`.
+    MemoryOnly,
+    Network {
+        rank: usize,
+    },
+}
+
+struct Recalled {
+    answer: Answer,
+    validators: Validators,
+    is_fresh: bool,
+}
+
+impl<'a, M: Memory> Visitor<'a, M> {
+    pub fn new(crawler: &'a Crawler, memory: &'a M) -> Self {
+        Self { crawler, memory, started: Instant::now(), sites: Shared::default() }
+    }
+
+    pub fn settings(&self) -> &CrawlSettings {
+        &self.crawler.0.settings
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.settings().crawl_deadline.saturating_sub(self.started.elapsed())
+    }
+
+    /// The delay for the URL's host, as far as it is known yet.
+    pub fn delay(&self, url: &Url) -> Duration {
+        let asked = self.site(url).rules.get().and_then(|rules| rules.as_ref().ok()).map(Rules::delay);
+        asked.unwrap_or_default().max(self.settings().delay())
+    }
+
+    fn site(&self, url: &Url) -> Arc<Site> {
+        self.sites.lock().entry(url.origin()).or_default().clone()
+    }
+
+    pub async fn visit(&self, start: &Url, reach: Reach) -> Result<Page, Stop> {
+        let (mut url, mut passed, mut is_cached) = (requestable(start.clone()), Vec::new(), true);
+        loop {
+            check_url(&url, &self.settings().crawl_networks).map_err(Miss::Refused)?;
+            let (Answer { http_status, content }, is_known) = match reach {
+                Reach::MemoryOnly => {
+                    (self.recall(&url).await?.filter(|old| old.is_fresh).ok_or(Miss::Deadline)?.answer, true)
+                }
+                // Boxed, so that the many visits that wait for their first poll stay small.
+                Reach::Network { rank } => Box::pin(self.answer(&url, rank)).await?,
+            };
+            is_cached &= is_known;
+            let target = match content {
+                Content::Text { .. } if is_sent_home(start, &url) => Err(Miss::SentHome(http_status)),
+                Content::Text { text, anchors } => return Ok(Page { http_status, text, anchors, is_cached }),
+                Content::Redirect(target) => Url::parse(&target).map_err(|_| Miss::BadUrl),
+                Content::Denied => Err(Miss::Denied(http_status)),
+                Content::TooLarge { .. } => Err(Miss::TooLarge(http_status)),
+                Content::Unusable(reason) => Err(Miss::Unusable(http_status, reason)),
+            };
+            passed.push(std::mem::replace(&mut url, target?));
+            if passed.contains(&url) {
+                return Err(Miss::RedirectLoop(http_status).into());
+            } else if passed.len() > self.settings().crawl_max_redirects.into() {
+                return Err(Miss::TooManyRedirects(http_status).into());
+            }
+        }
+    }
+
+    async fn recall(&self, url: &Url) -> Result<Option<Recalled>> {
+        let Some((Remembered { answer, validators }, age)) = self.memory.page(url.as_str()).await? else {
+            return Ok(None);
+        };
+        let answer = compute(move || Answer::decode(&answer)).await.flatten();
+        Ok(answer.map(|answer| Recalled { is_fresh: age < answer.expiry(self.settings()), answer, validators }))
+    }
+
+    /// The URL's answer, and whether it was known already.
+    async fn answer(&self, url: &Url, rank: usize) -> Result<(Answer, bool), Stop> {
+        let site = self.site(url);
+        site.check_open()?;
+        let _only_fetcher = self.crawler.0.fetching.enter(url.as_str()).await;
+        let (stale, validators) = match self.recall(url).await? {
+            Some(old) if old.is_fresh => return Ok((old.answer, true)),
+            Some(old) if old.validators != Validators::default() => (Some(old.answer), old.validators),
+            _ => (None, Validators::default()),
+        };
+        let rules = site.rules.get_or_init(|| Box::pin(self.rules(url, rank))).await;
+        if !rules.as_ref().map_err(Stop::clone)?.allow(url) {
+            return Err(Miss::Disallowed.into());
+        }
+
+        let max_size = self.settings().crawl_max_size.as_u64().try_into().unwrap_or(usize::MAX);
+        let request = Request { url: url.clone(), validators: validators.clone(), max_size };
+        let reply = self.request(request, self.delay(url), rank).await;
+        site.note(reply.as_ref().err());
+        let reply = reply?;
+
+        let confirmed = stale.filter(|_| reply.status == 304);
+        let (is_known, http_status, source) = (confirmed.is_some(), reply.status, url.to_string());
+        let validators = if is_known { validators } else { reply.validators.clone() };
+        let work = move || {
+            let answer = confirmed.unwrap_or_else(|| interpret(&source, &reply));
+            (answer.encode(), answer)
+        };
+        let (encoded, answer) = compute(work).await.ok_or(Miss::Unusable(http_status, Unusable::Unreadable))?;
+        self.remember(url, &answer, Remembered { answer: encoded, validators }).await?;
+        Ok((answer, is_known))
+    }
+
+    async fn remember(&self, url: &Url, answer: &Answer, mut page: Remembered) -> Result<()> {
+        let mut time = answer.expiry(self.settings());
+        if !matches!(answer.content, Content::Text { .. }) {
+            page.validators = Validators::default();
+        } else if page.validators != Validators::default() {
+            time += KEPT_FOR_REVALIDATION;
+        }
+        self.memory.keep_page(url.as_str(), page, time).await
+    }
+}
+
+impl Site {
+    fn check_open(&self) -> Result<(), Miss> {
+        self.health.lock().closed.map_or(Ok(()), Err)
+    }
+
+    /// Takes note of how a request ended.
+    fn note(&self, stop: Option<&Stop>) {
+        let mut health = self.health.lock();
+        match stop {
+            None => health.faults_in_a_row = 0,
+            Some(&Stop::Miss(Miss::Fault(fault))) => {
+                health.faults_in_a_row += 1;
+                if health.faults_in_a_row >= FAULTS_IN_A_ROW {
+                    health.closed = Some(Miss::GivenUp(fault));
+                }
+            }
+            Some(&Stop::Miss(miss @ (Miss::Deadline | Miss::AskedToWait))) => health.closed = Some(miss),
+            Some(_) => {}
+        }
+    }
+}
+
+fn interpret(url: &str, reply: &Reply) -> Answer {
+    let content = match (&reply.location, reply.status) {
+        (Some(location), _) => Content::Redirect(requestable(location.clone()).into()),
+        (None, ..200 | 300..) => Content::Denied,
+        _ if reply.is_media() => Content::Unusable(Unusable::UnsupportedType),
+        _ if reply.is_cut => Content::TooLarge { limit: reply.body.len() as u64 },
+        _ => Content::extract(url, &reply.body, reply.content_type.as_deref()),
+    };
+    Answer { http_status: reply.status, content }
+}
+
+/// Without its fragment, and without credentials, which belong to whoever clicked.
+pub(super) fn requestable(mut url: Url) -> Url {
+    url.set_fragment(None);
+    // These fail only for URLs without a host, which the guard refuses.
+    let _ = (url.set_username(""), url.set_password(None));
+    url
+}
+
+/// Sites send requests for pages that are gone to their home page, whose text would then be counted many times.
+fn is_sent_home(start: &Url, end: &Url) -> bool {
+    let is_home = |url: &Url| {
+        let path = url.path().to_ascii_lowercase();
+        url.query().is_none() && matches!(path.split('.').next(), Some("/" | "/index" | "/default" | "/home"))
+    };
+    is_home(end) && !is_home(start) && start.path() != "/"
+}
