@@ -125,7 +125,6 @@ impl<'a> Batch<'a> {
     }
 
     fn count(&mut self, file: usize, outcome: Outcome) {
-        self.progress.advance(1);
         match outcome {
             Outcome::Read(document_type, document) => {
                 // CoNLL-U is lost a sentence at a time, so it is sound a sentence at a time.

@@ -30,8 +30,8 @@ const CHUNK: u64 = 128 << 10;
 /// How much of an upload `check_start` reads.
 const CHECKED: usize = 64 << 10;
 
-/// Reads every document in `inputs` whose source passes `keep`, in the order of the inputs. `progress` advances by one
-/// for each document. An input that fails with `Code::UnreadableInput` is skipped; any other error ends the reading.
+/// Reads every document in `inputs` whose source passes `keep`, in the order of the inputs. An input that fails with
+/// `Code::UnreadableInput` is skipped; any other error ends the reading.
 pub fn read<'a>(
     inputs: impl Iterator<Item = Result<Input<'a>>>,
     kind: Kind,

@@ -92,6 +92,13 @@ pub struct Options {
     /// Terms that are never returned
     #[arg(skip)]
     pub stop_list: Vec<String>,
+    /// A glossary whose accepted terms are further seeds and dictionary words, and whose rejected ones are hidden
+    #[arg(skip)]
+    pub glossary: Option<String>,
+    /// Terms that a reviewer has accepted. They count as seeds and as dictionary words.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub accepted: Vec<String>,
 
     /// Whether to fetch the clicked pages when none are supplied; without pages, terms come from the queries
     #[arg(long = "no-crawl", action = ArgAction::SetFalse, help_heading = "Reading")]
@@ -147,6 +154,8 @@ impl Default for Options {
             negative_seeds: Vec::new(),
             dictionary: Vec::new(),
             stop_list: Vec::new(),
+            glossary: None,
+            accepted: Vec::new(),
             crawl: true,
             base_url: None,
             encoding: None,
@@ -217,7 +226,7 @@ impl Options {
         valid(has_log || !given.pages, "pages go with a log; give documents as the corpus")?;
         present(has_log || !self.method.needs_log(), &format!("the method {} needs a log", self.method.name()))?;
         present(
-            !has_log || self.all_queries || given.seeds > 0,
+            !has_log || self.all_queries || given.seeds + self.accepted.len() > 0 || self.glossary.is_some(),
             "a log needs seeds: a few queries or terms of the field, one a line; or set all_queries if it is all one field",
         )?;
         valid(!self.all_queries || has_log, "all_queries goes with a log")?;

@@ -152,6 +152,7 @@ impl Evidence<'_> {
             parts: parts.iter().map(|(name, values)| (name.to_string(), values[candidate])).collect(),
             variants: forms,
             contexts: contexts.collect(),
+            profile: Vec::new(),
             queries: led.iter().take(QUERIES_PER_TERM).map(query).collect(),
         }
     }

@@ -3,6 +3,7 @@
 pub mod candidates;
 pub mod cohesion;
 pub mod manifold;
+pub mod review;
 pub mod term;
 pub mod tokens;
 pub mod windows;

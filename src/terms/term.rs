@@ -31,6 +31,9 @@ pub struct Term {
     pub contexts: Vec<Context>,
     /// The domain queries that led to it, best first.
     pub queries: Vec<String>,
+    /// The term's features, packed, from which `review` learns. Empty for methods that have none.
+    #[serde(skip)]
+    pub profile: Vec<u8>,
 }
 
 /// One occurrence. `before`, `text` and `after` are consecutive parts of the source's text, as written.
