@@ -1,0 +1,1 @@
+//! What each method makes of text.

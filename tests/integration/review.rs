@@ -1,0 +1,1 @@
+//! Glossaries, review and exports.
