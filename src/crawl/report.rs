@@ -174,6 +174,14 @@ fn warnings(misses: &[Miss], total: usize, settings: &CrawlSettings) -> Vec<Stri
                 "{pages} were not tried because their sites kept failing or asked for a long pause; try again later"
             )
         }),
+        share(|miss| matches!(miss, Miss::Fault(Fault::Connect | Fault::ConnectTimeout | Fault::UnknownHost)))
+            .filter(|_| settings.crawl_proxy.is_some())
+            .map(|pages| {
+                format!(
+                    "{pages} could not be reached through --crawl-proxy; check that the proxy is up, and \
+                     that this machine can resolve their names"
+                )
+            }),
     ]
     .into_iter()
     .flatten()

@@ -211,7 +211,28 @@ pub(super) fn requestable(mut url: Url) -> Url {
 fn is_sent_home(start: &Url, end: &Url) -> bool {
     let is_home = |url: &Url| {
         let path = url.path().to_ascii_lowercase();
-        url.query().is_none() && matches!(path.split('.').next(), Some("/" | "/index" | "/default" | "/home"))
+        let name = path.rsplit_once('.').filter(|(_, ending)| !ending.contains('/')).map_or(&*path, |(name, _)| name);
+        url.query().is_none() && matches!(name, "/" | "/index" | "/default" | "/home")
     };
     is_home(end) && !is_home(start) && start.path() != "/"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_deep_page_that_ends_at_a_home_page_was_sent_home() {
+        let url = |path| format!("http://a.example{path}").parse().unwrap();
+        let cases = [
+            ("/news/7", "/", true),
+            ("/news/7", "/Index.html", true),
+            ("/index.html", "/", false),
+            ("/news/7", "/?p=7", false),
+            ("/wiki/Rice", "/index.php/Rice", false),
+        ];
+        for (start, end, expected) in cases {
+            assert_eq!(is_sent_home(&url(start), &url(end)), expected, "{start} to {end}");
+        }
+    }
 }
