@@ -49,13 +49,18 @@ pub async fn wait_for(
 ) -> Result<Job> {
     let deadline = Instant::now() + Duration::from_secs(seconds.unwrap_or(0).min(LONGEST_WAIT).into());
     let mut changes = app.service.changes.subscribe();
+    let mut job = jobs::get(&app.service.pool, owner, kind, id).await?;
     loop {
-        let job = jobs::get(&app.service.pool, owner, kind, id).await?;
         let left = deadline.saturating_duration_since(Instant::now());
         if job.status.is_final() || is_ready(&job) || left.is_zero() || app.service.stopping.is_cancelled() {
             return Ok(job);
         }
         next_change(app, &mut changes, &job, left.min(2 * TICK)).await;
+        // A wait outlasts an outage, so that a caller whose job was accepted is not told 503.
+        match jobs::get(&app.service.pool, owner, kind, id).await {
+            Err(error) if error.code == Code::Unavailable => {}
+            latest => job = latest?,
+        }
     }
 }
 

@@ -1,12 +1,16 @@
 //! Submitting, listing, watching, cancelling, retrying and deleting jobs.
 
+use std::{mem, time::Duration};
+
 use axum::{
     Json,
+    body::{Body, BodyDataStream},
     extract::{Path, Query, Request, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
 use chrono::{DateTime, Utc};
+use futures_util::{StreamExt, TryStreamExt, future, stream};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
@@ -29,6 +33,26 @@ use crate::{
 
 const LONGEST_LIST: u32 = 500;
 
+/// A body whose rest is read and thrown away after a refusal. Many clients read no answer until they have sent
+/// everything, and would otherwise see a broken connection in place of the problem document.
+struct Lingering(BodyDataStream);
+
+impl Lingering {
+    const AT_MOST: Duration = Duration::from_secs(30);
+
+    fn around(body: Body) -> Body {
+        let mut body = Self(body.into_data_stream());
+        Body::from_stream(stream::poll_fn(move |context| body.0.poll_next_unpin(context)))
+    }
+}
+
+impl Drop for Lingering {
+    fn drop(&mut self) {
+        let rest = mem::replace(&mut self.0, Body::empty().into_data_stream());
+        tokio::spawn(tokio::time::timeout(Self::AT_MOST, rest.try_for_each(|_| future::ok(()))));
+    }
+}
+
 /// Queues what the request holds, and answers 202 with `render` of it.
 pub async fn accept<T: Serialize>(
     app: &App,
@@ -39,7 +63,7 @@ pub async fn accept<T: Serialize>(
     render: fn(Job) -> T,
 ) -> Result<Response> {
     let location = request.uri().path().to_owned();
-    let created = intake::receive(app, owner, kind, request).await?;
+    let created = intake::receive(app, owner, kind, request.map(Lingering::around)).await?;
     let (Created::New(id) | Created::Replayed(id)) = created;
     let job = wait_for(app, owner, kind, id, wait.wait, |_| false).await?;
     let replayed = matches!(created, Created::Replayed(_)).then_some([("idempotent-replayed", "true")]);

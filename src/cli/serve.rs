@@ -17,7 +17,7 @@ use crate::{
     api::{self, App},
     error::{Code, Result},
     jobs::{Service, Settings, compute::lower_priority},
-    store::{cluster::private_folder, keys, uploads::Storage},
+    store::{cluster::private_data_dir, keys, uploads::Storage},
 };
 
 #[derive(clap::Args)]
@@ -58,6 +58,8 @@ struct Process {
 impl Process {
     fn prepare(&self) -> Result<metrics_exporter_prometheus::PrometheusHandle> {
         nix::sys::stat::umask(nix::sys::stat::Mode::from_bits_truncate(0o077));
+        // Once this signal is handled, a write past `ulimit -f` is an error and not the end of the process.
+        drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
         // The shared threads extract the text of crawled pages.
         _ = rayon::ThreadPoolBuilder::new().start_handler(|_| lower_priority()).build_global();
         telemetry::start(self.log_style)
@@ -89,7 +91,7 @@ impl Serve {
             Some(url) => Storage::at(url)?,
             None => {
                 let folder = self.database.data_dir()?;
-                private_folder(&folder).and_then(|()| Storage::in_folder(&folder.join("uploads")))?
+                private_data_dir(&folder).and_then(|()| Storage::in_folder(&folder.join("uploads")))?
             }
         };
         let (options, _cluster) = self.database.open(false).await?;

@@ -104,3 +104,31 @@ impl Drop for Place<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn past_the_budget_the_newest_job_gives_way_and_then_waits_to_run_alone() {
+        let memory = Memory::new(Some(ByteSize(1)));
+        let (mut older, mut newer) = (memory.admit(false).await, memory.admit(false).await);
+        tokio::select! {
+            () = memory.watch() => unreachable!(),
+            overrun = &mut newer.overrun => assert_eq!(overrun, Ok(Overrun::WithOthers)),
+        }
+        assert!(older.overrun.try_recv().is_err());
+        drop(newer);
+        assert!(memory.places.acquire_many(EVERY_PLACE).now_or_never().is_none());
+        drop(older);
+        let mut alone = memory.admit(true).await;
+        assert_eq!(memory.places.available_permits(), 0);
+        tokio::time::sleep(SETTLING).await;
+        tokio::select! {
+            () = memory.watch() => unreachable!(),
+            overrun = &mut alone.overrun => assert_eq!(overrun, Ok(Overrun::Alone)),
+        }
+    }
+}

@@ -56,6 +56,20 @@ pub fn private_folder(folder: &Path) -> Result<()> {
     made.and_then(|()| fs::set_permissions(folder, Permissions::from_mode(0o700))).map_err(about(folder))
 }
 
+/// Makes the data folder private, unless it is open to others and holds what is not ours, as /tmp or a home would.
+pub fn private_data_dir(folder: &Path) -> Result<()> {
+    const OURS: [&str; 4] = ["postgres", "uploads", "termsift.lock", "lost+found"];
+    let is_open = fs::metadata(folder).is_ok_and(|folder| folder.permissions().mode() & 0o077 != 0);
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    if is_open && entries.any(|entry| !OURS.iter().any(|ours| entry.file_name() == *ours)) {
+        return Err(Code::InvalidOptions.because(format!(
+            "{} holds other files and is open to other users; give --data-dir a folder of its own, or chmod 700 it",
+            folder.display()
+        )));
+    }
+    private_folder(folder)
+}
+
 fn about(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Code::Unavailable.because(format!("{}: {error}", path.display()))
 }
@@ -170,7 +184,7 @@ impl Cluster {
     /// one if `may_join`, and otherwise refuses.
     pub async fn open(data_dir: &Path, postgres_bin: Option<&Path>, may_join: bool) -> Result<Self> {
         let folder = std::path::absolute(data_dir).map_err(about(data_dir))?.join("postgres");
-        private_folder(data_dir)?;
+        private_data_dir(data_dir)?;
         private_folder(&folder)?;
         let lock = File::create(data_dir.join("termsift.lock")).map_err(about(data_dir))?;
         let is_ours = lock.try_lock().is_ok();

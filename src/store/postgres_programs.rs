@@ -1,6 +1,7 @@
 //! Finds the installed PostgreSQL programs, and runs them as an unprivileged user if termsift runs as root.
 
 use std::{
+    collections::BTreeSet,
     env, fs,
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
@@ -32,6 +33,9 @@ impl Programs {
             Some(folder) => vec![folder.into()],
             None => versioned.chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())).collect(),
         };
+        // A folder on the PATH may have links to only some of the programs, so go to where they really are.
+        let real = |folder: PathBuf| Some(fs::canonicalize(folder.join("initdb")).ok()?.parent()?.to_owned());
+        let folders: BTreeSet<PathBuf> = folders.into_iter().filter_map(real).collect();
         let installed = folders.into_iter().filter_map(|folder| Some((major_version(&folder)?, folder)));
         let installed: Vec<(u32, PathBuf)> = installed.filter(|&(version, _)| version >= OLDEST).collect();
         let fitting = installed.iter().filter(|(version, _)| wanted.is_none_or(|wanted| wanted == *version));
@@ -93,8 +97,7 @@ pub fn run(command: &mut Command) -> Result<()> {
 }
 
 fn major_version(folder: &Path) -> Option<u32> {
-    let output =
-        folder.join("initdb").is_file().then(|| Command::new(folder.join("postgres")).arg("--version").output())?;
+    let output = Command::new(folder.join("postgres")).arg("--version").output();
     let version = String::from_utf8(output.ok()?.stdout).ok()?;
     version.split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty())?.parse().ok()
 }

@@ -121,8 +121,8 @@ impl From<object_store::Error> for Error {
         match (causes.find_map(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind), &error) {
             (_, object_store::Error::NotFound { .. }) => Code::Internal
                 .because("an upload is gone from the storage; check that every process has one --storage-url"),
-            (Some(kind @ (io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)), _) => {
-                io::Error::from(kind).into()
+            (Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge), _) => {
+                io::Error::from(io::ErrorKind::StorageFull).into()
             }
             _ => {
                 tracing::error!(%error, "the storage failed");
