@@ -1,8 +1,18 @@
 //! Tests of the whole product, against the real program, real Postgres and real sockets. They form one binary, so that
 //! they link once.
 
+mod access;
+mod callers;
+mod command_line;
+mod crawl;
+mod crawl_memory;
+mod durability;
+mod example_site;
 mod jobs;
 mod methods;
+mod misbehaving_site;
+mod privacy;
 mod review;
-#[allow(dead_code)]
+mod structure;
 mod support;
+mod upgrades;

@@ -122,6 +122,11 @@ pub fn cli(arguments: &[&str]) -> Ran {
     Ran::from(&mut termsift(arguments))
 }
 
+/// Runs the embedded cluster of a data folder in this process.
+pub async fn open_cluster(data_dir: &Path) -> Cluster {
+    Cluster::open(data_dir, env::var_os("TERMSIFT_POSTGRES_BIN").map(PathBuf::from).as_deref(), false).await.unwrap()
+}
+
 /// One cluster serves all the tests of a process, since making one takes a second.
 static SHARED: Mutex<Option<(Cluster, TempDir)>> = Mutex::new(None);
 
@@ -132,8 +137,8 @@ pub async fn database_url() -> String {
         drop(SHARED.lock().map(|mut shared| shared.take()));
     }
     let start = async || {
-        let (folder, programs) = (TempDir::new().unwrap(), env::var_os("TERMSIFT_POSTGRES_BIN").map(PathBuf::from));
-        let cluster = Cluster::open(folder.path(), programs.as_deref(), false).await.unwrap();
+        let folder = TempDir::new().unwrap();
+        let cluster = open_cluster(folder.path()).await;
         let data_dir = folder.path().to_owned();
         *SHARED.lock().unwrap() = Some((cluster, folder));
         // SAFETY: `stop` does not unwind. Statics are never dropped, so nothing else would remove the folder.
@@ -203,6 +208,10 @@ impl Process {
     /// Sends a signal, and waits for the process to end.
     pub async fn end(&mut self, signal: Signal) -> ExitStatus {
         self.signal(signal);
+        self.ended().await
+    }
+
+    pub async fn ended(&mut self) -> ExitStatus {
         until("the process to end", async || self.child.try_wait().unwrap()).await
     }
 }
@@ -323,6 +332,21 @@ impl Server {
     pub fn pool(&self) -> PgPool {
         pool(&self.place.database_url())
     }
+
+    pub async fn execute(&self, sql: &'static str) {
+        sqlx::raw_sql(sql).execute(&self.pool()).await.unwrap();
+    }
+
+    /// Waits until a query answers true.
+    pub async fn until_sql(&self, sql: &'static str) {
+        let pool = self.pool();
+        until(sql, async || sqlx::query_scalar(sql).fetch_optional(&pool).await.unwrap().filter(|&holds: &bool| holds))
+            .await;
+    }
+
+    pub async fn until_no_uploads(&self) {
+        until("the uploads to go", async || self.place.uploads().is_empty().then_some(())).await;
+    }
 }
 
 impl Deref for Server {
@@ -392,10 +416,27 @@ impl Client {
         id
     }
 
+    /// Stores the example's log, and returns its id.
+    pub async fn store_log(&self) -> String {
+        self.post_form("/logs", form(&[("log", &example("log.tsv"))], json!({}))).await.id()
+    }
+
+    /// Submits a job that mines the queries of a stored log, and crawls nothing.
+    pub async fn submit_on(&self, log_id: &str) -> Reply {
+        let options = manifold(json!({"log_id": log_id, "crawl": false, "min_frequency": 1, "min_users": 1}));
+        let seeds: Vec<_> = example("seeds.txt").lines().map(String::from).collect();
+        self.post_json("/jobs", json!({"seeds": seeds, "options": options})).await
+    }
+
     /// A job's `terms`, `queries` or `pages`.
     pub async fn results(&self, id: &str, list: &str) -> Vec<Value> {
         self.get(&format!("/jobs/{id}/{list}")).await.json()[list].as_array().unwrap().clone()
     }
+}
+
+/// The text of one field of each item.
+pub fn column(items: &[Value], field: &str) -> Vec<String> {
+    items.iter().map(|item| item[field].as_str().unwrap().into()).collect()
 }
 
 pub async fn send(request: RequestBuilder) -> Reply {

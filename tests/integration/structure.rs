@@ -1,0 +1,80 @@
+//! The repository's own rules: which folder may use which, and that the committed spec is the served one.
+
+use std::{env, fs};
+
+use crate::support::{Server, cli, repository};
+
+/// From the bottom up. A module may use its own layer and those below.
+const LAYERS: [&[&str]; 7] = [
+    &["error", "limits", "progress"],
+    &["text", "rank"],
+    &["querylog", "corpus", "terms"],
+    &["pipeline", "eval", "export"],
+    &["store", "crawl", "spark"],
+    &["jobs"],
+    &["cli", "api", "ui", "lib", "main"],
+];
+/// Below this layer there is no async, no database and no network.
+const FIRST_WITH_IO: usize = 4;
+
+fn layer(module: &str) -> usize {
+    LAYERS.iter().position(|layer| layer.contains(&module)).unwrap_or_else(|| panic!("{module} is in no layer"))
+}
+
+/// The top-level modules that `crate::a` and `crate::{a, b::{c, d}}` name.
+fn modules_used(source: &str) -> Vec<&str> {
+    let mut starts = Vec::new();
+    for path in source.split("crate::").skip(1) {
+        let mut depth = 0;
+        starts.push(path);
+        for (at, c) in path.char_indices() {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            match (depth, c) {
+                (0, _) => break,
+                (1, '{' | ',') => starts.push(path[at + 1..].trim_start()),
+                _ => {}
+            }
+        }
+    }
+    let names = starts.into_iter().filter_map(|start| start.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+    names.filter(|name| !name.is_empty()).collect()
+}
+
+#[test]
+fn a_folder_uses_only_those_beside_and_below_it() {
+    assert_eq!(modules_used("use crate::{a::{b, c}, d,\n}; crate::e::f(g, h)"), ["a", "d", "e"]);
+    let root = repository("src/");
+    for file in walkdir::WalkDir::new(&root).into_iter().flatten() {
+        let Some(path) = file.path().to_str().and_then(|path| path.strip_prefix(&root)?.strip_suffix(".rs")) else {
+            continue;
+        };
+        let (module, source) = (path.split('/').next().unwrap(), fs::read_to_string(file.path()).unwrap());
+        for used in modules_used(&source) {
+            assert!(layer(used) <= layer(module), "{path} uses {used}");
+        }
+        for word in ["async fn", ".await", "tokio::", "sqlx::", "reqwest::", "axum::", "TcpStream"] {
+            assert!(layer(module) >= FIRST_WITH_IO || !source.contains(word), "{path} has {word}");
+        }
+        assert!(module == "store" || !source.contains("sqlx::query"), "{path} has SQL");
+    }
+}
+
+#[test]
+fn the_committed_spec_is_up_to_date() {
+    let (path, spec) = (repository("openapi/openapi.json"), cli(&["openapi"]).ok());
+    if env::var_os("UPDATE_OPENAPI").is_some() {
+        fs::write(&path, &spec).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == spec, "run: UPDATE_OPENAPI=1 cargo test committed_spec");
+}
+
+#[tokio::test]
+async fn the_spec_is_served_with_swagger_ui_and_has_no_dangling_reference() {
+    let server = Server::start().await;
+    let spec = server.get("/openapi.json").await.json();
+    assert_eq!(spec, cli(&["openapi"]).ok().parse::<serde_json::Value>().unwrap());
+    for reference in spec.to_string().split("\"$ref\":\"#").skip(1).filter_map(|rest| rest.split('"').next()) {
+        assert!(spec.pointer(reference).is_some(), "{reference}");
+    }
+    assert!(server.get("/docs/").await.text().contains("swagger-ui"));
+}
