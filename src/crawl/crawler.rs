@@ -51,8 +51,8 @@ impl Crawler {
         })))
     }
 
-    /// Fetches `urls`, which come best first. Whatever a site does is an outcome; the errors are cancellation, a failing
-    /// `memory` and a system without certificates. Dropping the future ends every request.
+    /// Fetches `urls`, which come best first. Whatever a site does is an outcome; the errors are cancellation, a
+    /// failing `memory` and a system without certificates. Dropping the future ends every request.
     pub async fn crawl(&self, urls: Vec<Url>, memory: &impl Memory, progress: &Progress) -> Result<Crawled> {
         schedule::crawl(self, urls, memory, progress).await
     }

@@ -90,7 +90,7 @@ fn dialable(mut found: Vec<SocketAddr>, networks: &Networks) -> Result<Vec<Socke
     Ok(found)
 }
 
-/// The first error of a type in a chain of causes. `io::Error::source` skips the error that it wraps, hence the downcast.
+/// The first error of a type in a chain of causes. `io::Error::source` skips the error that it wraps.
 pub(super) fn cause<'a, E: Error + 'static>(error: &'a (dyn Error + 'static)) -> Option<&'a E> {
     let next = |&error: &&'a (dyn Error + 'static)| match error.downcast_ref::<io::Error>() {
         Some(error) => error.get_ref().map(|inner| inner as &(dyn Error + 'static)),

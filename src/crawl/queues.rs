@@ -96,7 +96,7 @@ impl Slots {
             drop(queue);
             match waiter.send(Slot(Some(self.clone()))) {
                 Ok(()) => return,
-                // The waiter has gone. Emptying the slot keeps its drop from recursing through a cancelled crawl's queue.
+                // The waiter has gone. An emptied slot's drop cannot recurse through a cancelled crawl's queue.
                 Err(mut slot) => slot.0 = None,
             }
         }

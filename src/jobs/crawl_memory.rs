@@ -25,7 +25,7 @@ impl StoredMemory {
     }
 }
 
-/// A crawl has hundreds of requests under way, whose queries must not keep heartbeats and the API from the pool.
+/// A crawl may ask about thousands of hosts at once. They queue here, where no pool timeout is running.
 async fn rationed<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
     static CONNECTIONS: Semaphore = Semaphore::const_new(4);
     let _permit = CONNECTIONS.acquire().await;

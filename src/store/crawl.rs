@@ -47,7 +47,8 @@ pub async fn pause(pool: &PgPool, host: &str, time: Duration) -> Result<()> {
 /// The page and its age. Reading it counts as a use by the job.
 pub async fn page(pool: &PgPool, reader: Reader<'_>, url: &str) -> Result<Option<(CachedPage, Duration)>> {
     let sql = "
-        WITH page AS (SELECT * FROM crawl_pages WHERE owner = $1 AND url = sha256($3) AND kept_until > now() FOR KEY SHARE),
+        WITH page AS (
+            SELECT * FROM crawl_pages WHERE owner = $1 AND url = sha256($3) AND kept_until > now() FOR KEY SHARE),
         used AS (INSERT INTO crawl_page_uses SELECT $2, id FROM page ON CONFLICT DO NOTHING)
         SELECT answer, etag, last_modified, date_part('epoch', now() - fetched_at) AS age FROM page";
     let found = query(sql).bind(reader.owner).bind(reader.job).bind(url.as_bytes()).fetch_optional(pool).await?;

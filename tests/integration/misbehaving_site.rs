@@ -1,5 +1,5 @@
-//! A web site on loopback that misbehaves on request and keeps a log of what it was asked. It writes HTTP by hand, since
-//! a server library would refuse to get things this wrong.
+//! A web site on loopback that misbehaves on request and keeps a log of what it was asked. It writes HTTP by hand,
+//! since a server library would refuse to get things this wrong.
 
 use std::{
     collections::HashMap,
