@@ -7,8 +7,8 @@ use encoding_rs::Encoding;
 use rayon::prelude::*;
 
 use super::{
-    CorpusReport, Document, DocumentType, Kind, SkipReason, conllu, docx, format::Format, json, markdown, page, pdf,
-    wrap,
+    CorpusReport, Document, DocumentType, Kind, SkipReason, conllu, docx, format::Format, isolation::pdf_text, json,
+    markdown, page, wrap,
 };
 use crate::{
     error::{Code, Result},
@@ -162,7 +162,7 @@ impl<'a> Batch<'a> {
             }
             _ if !(self.keep)(&name) => return vec![Outcome::NotNeeded],
             Piece::Docx => (DocumentType::Docx, docx::text(&bytes).map(plain).ok_or(SkipReason::Unreadable)),
-            Piece::File(Format::Pdf) => (DocumentType::Pdf, pdf::text(bytes).map(plain).map_err(Into::into)),
+            Piece::File(Format::Pdf) => (DocumentType::Pdf, pdf_text(&bytes).map(plain).map_err(Into::into)),
             Piece::File(Format::Html) => {
                 (DocumentType::Html, text().and_then(|html| Ok(page::html_page(&name, &html)?)))
             }

@@ -8,6 +8,7 @@ mod document;
 mod docx;
 mod format;
 mod html;
+mod isolation;
 mod json;
 mod markdown;
 mod page;
@@ -16,12 +17,13 @@ mod placeholder;
 mod reader;
 mod report;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod warc;
 mod wrap;
 
 pub use document::Document;
 pub use format::{DocumentType, Kind};
+pub use isolation::isolate_pdfs;
 pub use json::write_pages;
 pub use page::{Unusable, page};
 pub use reader::{check_start, read};

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::{
     Document, SkipReason,
     format::{self, Format},
-    html, markdown, pdf, placeholder, wrap,
+    html,
+    isolation::pdf_text,
+    markdown, placeholder, wrap,
 };
 use crate::text::decode::decode;
 
@@ -49,7 +51,7 @@ pub(super) fn decoded_page(
     };
     let text = || Some(decode(bytes, encoding)).filter(|text| !is_garbled(text)).ok_or(Unusable::Unreadable);
     let text = match (format::recognise(bytes, extension.unwrap_or_default(), encoding), extension) {
-        (Format::Pdf, _) => pdf::text(bytes.to_vec())?,
+        (Format::Pdf, _) => pdf_text(bytes)?,
         (Format::Html, _) | (Format::Text | Format::Markdown, Some("html")) => return html_page(source, &text()?),
         (Format::Markdown, Some(_)) => markdown::text(markup(&text()?)?),
         (Format::Text, Some(_)) => wrap::rejoin_if_wrapped(&text()?),

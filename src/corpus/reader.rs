@@ -27,6 +27,8 @@ use crate::{
 const MAX_NESTING: usize = 4;
 /// Bytes of JSON Lines in one piece.
 const CHUNK: u64 = 128 << 10;
+/// What a line of JSON takes in memory, however short it is.
+const LINE_COST: u64 = 128;
 /// How much of an upload `check_start` reads.
 const CHECKED: usize = 64 << 10;
 
@@ -41,7 +43,7 @@ pub fn read<'a>(
     keep: Keep<'_>,
 ) -> Result<(Vec<Document>, CorpusReport)> {
     let mut left = limits.max_corpus.as_u64();
-    let mut unpacker = Unpacker { batch: Batch::new(kind, encoding, keep, progress), limits, entries: 0 };
+    let mut unpacker = Unpacker { batch: Batch::new(kind, encoding, keep, progress), limits, entries: 0, lines: 0 };
     for input in inputs {
         match input {
             Ok(input) => unpacker.file(&input.name, decompress(input.reader), &mut left, 0)?,
@@ -93,6 +95,8 @@ struct Unpacker<'a> {
     limits: &'a Limits,
     /// Archive entries so far.
     entries: usize,
+    /// Lines of JSON so far.
+    lines: u64,
 }
 
 impl Unpacker<'_> {
@@ -153,6 +157,11 @@ impl Unpacker<'_> {
                 chunk.truncate(memchr::memrchr(b'\n', &chunk).unwrap_or(0));
             }
             let lines = memchr::memchr_iter(b'\n', &chunk).count();
+            self.lines += lines as u64;
+            if self.lines * LINE_COST > self.limits.max_corpus.as_u64() {
+                let what = format!("the size of the documents, at {LINE_COST} bytes for each line of JSON,");
+                return Err(exceeded(&what, self.limits.max_corpus, "--max-corpus"));
+            }
             self.batch.push(name, Piece::JsonLines { first_line }, chunk)?;
             first_line += lines;
             if outcome? == 0 {

@@ -60,7 +60,10 @@ impl fmt::Display for SkipReason {
             Self::UnsupportedType => "not of a supported type",
             Self::Unreadable => "damaged, cut short or not readable",
             Self::TooLarge => {
-                return write!(f, "HTML or Markdown of over {MAX_MARKUP_MIB} MiB, which must be split first");
+                return write!(
+                    f,
+                    "HTML or Markdown of over {MAX_MARKUP_MIB} MiB, or a PDF that takes too much time or memory"
+                );
             }
             Self::NoText => "without text",
             Self::ScannedPdf => "a scanned PDF, which needs OCR first",

@@ -93,7 +93,7 @@ impl Batch<'_> {
             }
         }
         self.queries.push(row.query);
-        if self.queries.len() == 1 << 15 {
+        if self.queries.len() == 1 << 15 || self.queries.joined().len() + self.urls.joined().len() > 8 << 20 {
             self.flush();
         }
     }
@@ -117,8 +117,8 @@ impl Batch<'_> {
         let resolve = |edge: Edge| Edge { query: form_of[edge.query as usize], ..edge };
         for index in order {
             let (own, shared) = (&mut self.buckets[index], &self.builder.buckets[index]);
-            lock(&shared.users).extend(own.users.drain(..).map(resolve));
-            lock(&shared.urls).extend(own.urls.drain(..).map(resolve));
+            append(&mut lock(&shared.users), own.users.drain(..).map(resolve));
+            append(&mut lock(&shared.urls), own.urls.drain(..).map(resolve));
             let mut written = lock(&shared.written_urls);
             own.written_urls
                 .drain(..)
@@ -133,6 +133,20 @@ impl Drop for Batch<'_> {
     fn drop(&mut self) {
         self.flush();
     }
+}
+
+/// A large bucket merges its repeats before it grows, so that a small archive of endless repeats cannot fill memory.
+fn append(edges: &mut Vec<Edge>, more: impl ExactSizeIterator<Item = Edge>) {
+    if edges.len() >= 1 << 20 && edges.len() + more.len() > edges.capacity() {
+        edges.sort_unstable_by_key(|edge| (edge.key, edge.query));
+        edges.dedup_by(|next, kept| {
+            let is_same = (next.key, next.query) == (kept.key, kept.query);
+            kept.count = kept.count.saturating_add(if is_same { next.count } else { 0 });
+            is_same
+        });
+        edges.reserve(edges.len());
+    }
+    edges.extend(more);
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {

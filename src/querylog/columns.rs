@@ -126,6 +126,12 @@ impl Columns {
         if !claims[0].is_empty() || self.query_number().is_some() { named } else { 0 }
     }
 
+    /// Whether a column of this name would hold the user, and whether it would hold the URL.
+    pub fn names_user_or_url(&self, name: &str) -> [bool; 2] {
+        let [_, user, url, ..] = self.claims(&[simplify(name)]);
+        [user, url].map(|cells| !cells.is_empty())
+    }
+
     pub fn query_number(&self) -> Option<usize> {
         self.query.as_ref()?.parse().ok()
     }

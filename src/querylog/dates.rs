@@ -37,7 +37,7 @@ impl DateFilter {
 
     pub fn judge(&self, text: &str) -> Verdict {
         let admits = |order| {
-            let day = parse(text, self.order.unwrap_or(order))?;
+            let day = parse(text, self.order, order)?;
             Some(self.since.is_none_or(|since| since <= day) && self.until.is_none_or(|until| day <= until))
         };
         match (admits(DateOrder::Dmy), admits(DateOrder::Mdy)) {
@@ -49,7 +49,8 @@ impl DateFilter {
     }
 }
 
-fn parse(text: &str, order: DateOrder) -> Option<NaiveDate> {
+/// Without a `given` order, dots put the day first, and other separators are read in the `supposed` one.
+fn parse(text: &str, given: Option<DateOrder>, supposed: DateOrder) -> Option<NaiveDate> {
     let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty());
     let first = numbers.next()?;
     let date = |year: &str, month: u32, day: &str| {
@@ -74,10 +75,10 @@ fn parse(text: &str, order: DateOrder) -> Option<NaiveDate> {
     }
     let third = numbers.next()?;
     let is_dotted = text.split_once(first)?.1.starts_with('.');
-    match order {
+    match given.unwrap_or(if is_dotted { DateOrder::Dmy } else { supposed }) {
         _ if first.len() == 4 => date(first, second.parse().ok()?, third),
-        DateOrder::Mdy if !is_dotted => date(third, first.parse().ok()?, second),
-        _ => date(third, second.parse().ok()?, first),
+        DateOrder::Mdy => date(third, first.parse().ok()?, second),
+        DateOrder::Dmy => date(third, second.parse().ok()?, first),
     }
 }
 
@@ -101,5 +102,7 @@ mod tests {
         let filter = DateFilter { since: NaiveDate::from_ymd_opt(2024, 2, 1), until: None, order: None };
         assert_eq!(filter.judge("01/02/2024"), Verdict::Ambiguous);
         assert_eq!(DateFilter { order: Some(DateOrder::Mdy), ..filter }.judge("01/02/2024"), Verdict::Outside);
+        assert_eq!(filter.judge("01.02.2024"), Verdict::Inside);
+        assert_eq!(DateFilter { order: Some(DateOrder::Mdy), ..filter }.judge("01.02.2024"), Verdict::Outside);
     }
 }

@@ -26,7 +26,7 @@ pub fn read(mut blocks: Blocks, sample: &str, context: &Context) -> Result<Outco
     let (dialect, layout, header_line) = recognise(sample, context)?;
     blocks.quoted = dialect.quoted;
     let tally = blocks.read_all(context, |text, first_line, rows| {
-        dialect.split(text, first_line, Some(&layout), &mut |line, cells| {
+        dialect.split(text, first_line, &mut |line, cells| {
             if line > header_line {
                 rows.read(&layout, line, cells);
             }
@@ -42,7 +42,7 @@ fn recognise(sample: &str, context: &Context) -> Result<(Dialect, Layout, u64)> 
     let sample = &sample[..sample.match_indices('\n').nth(2 * SAMPLE_ROWS).map_or(sample.len(), |(at, _)| at)];
     let attempts = dialects.iter().filter_map(|&dialect| {
         let (mut lines, mut rows) = (Vec::new(), Vec::new());
-        dialect.split(sample, 1, None, &mut |line, cells| {
+        dialect.split(sample, 1, &mut |line, cells| {
             if rows.len() < SAMPLE_ROWS && cells.iter().any(|cell| !cell.trim().is_empty()) {
                 lines.push(line);
                 rows.push(cells.iter().map(|cell| cell.trim().to_owned()).collect::<Vec<_>>());
@@ -63,7 +63,7 @@ fn recognise(sample: &str, context: &Context) -> Result<(Dialect, Layout, u64)> 
 
 impl Dialect {
     /// Calls `row` with the line number and the cells of each record.
-    fn split(self, text: &str, first_line: u64, layout: Option<&Layout>, row: &mut impl FnMut(u64, &[&str])) {
+    fn split(self, text: &str, first_line: u64, row: &mut impl FnMut(u64, &[&str])) {
         if !self.quoted || memchr::memchr(b'"', text.as_bytes()).is_none() {
             return self.split_plain(text, first_line, row);
         }
@@ -75,15 +75,27 @@ impl Dialect {
             let whole = &text[start..reader.position().byte() as usize];
             let raw = whole.trim_start_matches('\n');
             let record_line = line + (whole.len() - raw.len()) as u64;
-            let cells: Vec<&str> = record.iter().collect();
-            // A quote that is never closed swallows the rows below it, which are then read as they stand.
-            if layout.is_some_and(|layout| !layout.fits(&cells)) && raw.trim_end().contains('\n') {
-                self.split_plain(raw, record_line, row);
+            // A stray quote swallows the rows below it, which are then read one by one.
+            if record.as_slice().contains('\n') && !self.is_well_quoted(raw) {
+                for (text, line) in raw.lines().zip(record_line..) {
+                    if self.is_well_quoted(text) {
+                        self.split(text, line, row)
+                    } else {
+                        self.split_plain(text, line, row)
+                    }
+                }
             } else {
-                row(record_line, &cells);
+                row(record_line, &record.iter().collect::<Vec<_>>());
             }
             (start, line) = (start + whole.len(), first_line + reader.position().line() - 1);
         }
+    }
+
+    /// Whether each quote that opens a cell has another that closes it at its end.
+    fn is_well_quoted(self, record: &str) -> bool {
+        let mut outside = record.trim_end().split('"').step_by(2).skip(1);
+        record.matches('"').count().is_multiple_of(2)
+            && outside.all(|text| text.bytes().next().is_none_or(|next| next == self.separator))
     }
 
     fn split_plain(self, text: &str, mut line: u64, row: &mut impl FnMut(u64, &[&str])) {

@@ -1,4 +1,4 @@
-//! Tables as JSON Lines or as one JSON array: an object is a row, and its keys are the header.
+//! Logs as JSON Lines or as one JSON array. In a table, an object is a row and its keys are the header.
 
 use std::{borrow::Cow, fmt};
 
@@ -11,14 +11,16 @@ use serde_json::{Map, Value, value::RawValue};
 
 use super::{
     blocks::Blocks,
+    columns::Columns,
     layout::{self, Layout, LogFormat, SAMPLE_ROWS},
     read::{Context, Outcome},
     report::{SkipReason, Tally},
     rows::RowReader,
+    ubi,
 };
 use crate::error::{Code, Result};
 
-type Object = Map<String, Value>;
+pub type Object = Map<String, Value>;
 
 /// The objects on the first lines, if that is what most of them hold.
 pub fn sample_objects(sample: &str) -> Option<Vec<Object>> {
@@ -29,22 +31,60 @@ pub fn sample_objects(sample: &str) -> Option<Vec<Object>> {
 }
 
 /// The lines that are not blank, without the comma that some writers leave at their end.
-pub fn numbered_lines(text: &str, first_line: u64) -> impl Iterator<Item = (u64, &str)> {
+fn numbered_lines(text: &str, first_line: u64) -> impl Iterator<Item = (u64, &str)> {
     (first_line..)
         .zip(text.split('\n').map(|line| line.trim().trim_end_matches(',')))
         .filter(|(_, line)| !line.is_empty())
 }
 
-pub fn read_lines(blocks: Blocks, sample: &[Object], context: &Context) -> Result<Outcome> {
-    let table = Table::recognise(sample, context)?;
-    let tally = blocks.read_all(context, |text, first_line, rows| {
-        numbered_lines(text, first_line).for_each(|(line, object)| table.read(line, object, rows));
-    })?;
-    Ok(Outcome::new(&table.layout, "jsonl", tally))
+pub enum Records<'a> {
+    Lines(Blocks<'a>),
+    /// A record's number stands in for its line.
+    Items(Vec<&'a RawValue>),
 }
 
-/// Reads an array of objects, or objects spread over several lines each. A row's number stands in for its line.
-pub fn read_whole(bytes: &[u8], context: &Context) -> Result<Outcome> {
+impl Records<'_> {
+    pub fn container(&self) -> &'static str {
+        if matches!(self, Self::Lines(_)) { "jsonl" } else { "json" }
+    }
+
+    /// Calls `read` with the line number and the text of each record, on all cores.
+    pub fn read_all(self, context: &Context, read: impl Fn(u64, &str, &mut RowReader) + Sync) -> Result<Tally> {
+        const RUN: usize = 1 << 15;
+        let read_run = |(run, items): (usize, &[&RawValue])| {
+            let mut rows = context.row_reader();
+            items.iter().zip((run * RUN) as u64 + 1..).for_each(|(item, number)| read(number, item.get(), &mut rows));
+            context.progress.check().and(rows.finish())
+        };
+        match self {
+            Self::Lines(blocks) => blocks.read_all(context, |text, first_line, rows| {
+                // An escape can put into a string what the text around it does not have.
+                rows.may_be_broken |= text.contains("\\u");
+                numbered_lines(text, first_line).for_each(|(line, record)| read(line, record, rows));
+            }),
+            Self::Items(items) => items
+                .par_chunks(RUN)
+                .enumerate()
+                .map(read_run)
+                .try_reduce(Tally::default, |one, other| Ok(one.merge(other))),
+        }
+    }
+}
+
+/// `file` is the file's place in the log.
+pub fn read(records: Records, sample: &[Object], file: usize, context: &Context) -> Result<Outcome> {
+    let options = context.options;
+    let is_ubi = || options.columns == Columns::default() && ubi::recognise(sample);
+    if options.format.map_or_else(is_ubi, |format| format == LogFormat::Ubi) {
+        return ubi::read(records, file, context);
+    }
+    let (table, container) = (Table::recognise(sample, context)?, records.container());
+    let tally = records.read_all(context, |line, object, rows| table.read(line, object, rows))?;
+    Ok(Outcome::new(&table.layout, container, tally))
+}
+
+/// Reads an array of objects, or objects spread over several lines each.
+pub fn read_whole(bytes: &[u8], file: usize, context: &Context) -> Result<Outcome> {
     let text = String::from_utf8_lossy(bytes);
     let items: serde_json::Result<Vec<&RawValue>> = if text.trim_start().starts_with('[') {
         serde_json::from_str(&text)
@@ -55,23 +95,19 @@ pub fn read_whole(bytes: &[u8], context: &Context) -> Result<Outcome> {
         .map_err(|error| Code::UnreadableInput.because(format!("the JSON is invalid on line {}", error.line())))?;
     let sample: Vec<Object> =
         items.iter().take(SAMPLE_ROWS).filter_map(|item| serde_json::from_str(item.get()).ok()).collect();
-    let table = Table::recognise(&sample, context)?;
-    const RUN: usize = 1 << 15;
-    let tallies = items.par_chunks(RUN).enumerate().map(|(run, items)| {
-        let mut rows = context.row_reader();
-        items.iter().zip((run * RUN) as u64 + 1..).for_each(|(item, number)| table.read(number, item.get(), &mut rows));
-        context.progress.check().and(rows.finish())
-    });
-    Ok(Outcome::new(&table.layout, "json", tallies.try_reduce(Tally::default, |one, other| Ok(one.merge(other)))?))
+    read(Records::Items(items), &sample, file, context)
 }
 
-struct Table {
+struct Table<'a> {
     layout: Layout,
     keys: Vec<String>,
+    columns: &'a Columns,
+    /// Cells for a user and a URL that the first records lack, as searches without a click do.
+    late: [Option<usize>; 2],
 }
 
-impl Table {
-    fn recognise(sample: &[Object], context: &Context) -> Result<Self> {
+impl<'a> Table<'a> {
+    fn recognise(sample: &[Object], context: &'a Context) -> Result<Self> {
         let mut keys: Vec<String> = Vec::new();
         for key in sample.iter().flat_map(Map::keys) {
             if keys.len() < 1000 && !keys.iter().any(|known| known.eq_ignore_ascii_case(key)) {
@@ -82,10 +118,25 @@ impl Table {
             keys.iter().map(|key| object.get(key).and_then(Value::as_str).unwrap_or("").into()).collect()
         };
         let rows: Vec<Vec<String>> = [keys.clone()].into_iter().chain(sample.iter().map(cells)).collect();
-        let format = context.options.format;
-        let found =
-            layout::recognise(&rows, format, &context.options.columns).filter(|_| format != Some(LogFormat::Queries));
-        Ok(Self { layout: found.ok_or_else(|| layout::unrecognised(format))?.layout?, keys })
+        let (format, columns) = (context.options.format, &context.options.columns);
+        let found = layout::recognise(&rows, format, columns).filter(|_| format != Some(LogFormat::Queries));
+        let mut layout = found.ok_or_else(|| layout::unrecognised(format))?.layout?;
+        let late = [&mut layout.positions.user, &mut layout.positions.url].map(|position| {
+            position.is_none().then(|| {
+                keys.push(String::new());
+                *position.insert(keys.len() - 1)
+            })
+        });
+        layout.width = 0..=keys.len();
+        Ok(Self { layout, keys, columns, late })
+    }
+
+    fn position(&self, key: &str) -> Option<usize> {
+        let known = self.keys.iter().position(|known| !known.is_empty() && known.eq_ignore_ascii_case(key));
+        known.or_else(|| {
+            self.late.iter().flatten().next()?;
+            self.late.into_iter().zip(self.columns.names_user_or_url(key)).find_map(|(at, names)| at.filter(|_| names))
+        })
     }
 
     fn read(&self, line: u64, object: &str, rows: &mut RowReader) {
@@ -110,7 +161,7 @@ pub fn scalar(value: &RawValue) -> Cow<'_, str> {
     }
 }
 
-impl<'de> Visitor<'de> for &Table {
+impl<'de> Visitor<'de> for &Table<'_> {
     type Value = Vec<Cow<'de, str>>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -120,7 +171,7 @@ impl<'de> Visitor<'de> for &Table {
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self::Value, A::Error> {
         let mut cells = vec![Cow::Borrowed(""); self.keys.len()];
         while let Some(Text(key)) = object.next_key()? {
-            match self.keys.iter().position(|known| known.eq_ignore_ascii_case(&key)) {
+            match self.position(&key) {
                 Some(at) => cells[at] = scalar(object.next_value()?),
                 None => _ = object.next_value::<IgnoredAny>()?,
             }

@@ -44,6 +44,8 @@ impl fmt::Display for LogFormat {
 
 /// How many rows are looked at to recognise a layout.
 pub const SAMPLE_ROWS: usize = 200;
+/// How many lines above the header of a single column can pass for a title.
+const TITLE_LINES: usize = 3;
 
 #[derive(Debug, Clone)]
 pub struct Layout {
@@ -53,12 +55,23 @@ pub struct Layout {
     pub width: RangeInclusive<usize>,
     /// The header's place among the sample rows, and its cells.
     pub header: Option<(usize, Vec<String>)>,
+    /// Whether queries are in brackets, with `+` for a space, as in Sogou's older logs and in tables made from them.
+    pub bracketed: bool,
 }
 
 impl Layout {
-    /// Sogou's older logs put a query in brackets, with `+` for a space.
-    pub fn has_bracketed_queries(&self) -> bool {
-        matches!(self.format, LogFormat::Sogou2006 | LogFormat::Sogou2008)
+    fn new(
+        format: LogFormat,
+        positions: Positions,
+        width: RangeInclusive<usize>,
+        rows: &[Vec<String>],
+        header: Option<usize>,
+    ) -> Self {
+        let below = &rows[header.map_or(0, |at| at + 1)..];
+        let queries = || below.iter().filter_map(|row| row.get(positions.query)).filter(|query| !query.is_empty());
+        let bracketed = matches!(format, LogFormat::Sogou2006 | LogFormat::Sogou2008)
+            || 10 * queries().filter(|query| Cell::BracketedQuery.fits(query)).count() > 9 * queries().count();
+        Self { format, positions, width, header: header.map(|at| (at, rows[at].clone())), bracketed }
     }
 }
 
@@ -115,10 +128,18 @@ pub fn recognise(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Colu
         Some(LogFormat::Table | LogFormat::Aol | LogFormat::SearchConsole) => by_header(),
         Some(LogFormat::Orcas) => by_header().or_else(by_shape),
         Some(_) => by_shape(),
-        // A header above rows of a known shape is one that somebody added, and may well name the columns.
-        None => by_shape().or_else(by_header),
+        None => match (by_shape(), by_header()) {
+            (Some(shape), Some(header)) if !overrules(&header, &shape) => Some(shape),
+            (shape, header) => header.or(shape),
+        },
     }
     .or_else(|| numbered(rows, columns))
+}
+
+/// Rows can have a known shape by chance, so a header that names their columns has the last word.
+fn overrules(header: &Recognised, shape: &Recognised) -> bool {
+    let (Ok(named), Ok(shaped)) = (&header.layout, &shape.layout) else { return false };
+    shaped.header.is_some() && !shaped.bracketed && named.width == shaped.width && named.positions.url.is_some()
 }
 
 pub fn unrecognised(format: Option<LogFormat>) -> Error {
@@ -159,8 +180,7 @@ fn headerless(rows: &[Vec<String>], wanted: Option<LogFormat>) -> Option<Recogni
         .take_while(|row| cells.len() == 1 || !fits(cells, row))
         .take(cells.len() * 2 - 1)
         .position(is_header);
-    let layout =
-        Layout { format, positions, width: cells.len()..=cells.len(), header: header.map(|at| (at, rows[at].clone())) };
+    let layout = Layout::new(format, positions, cells.len()..=cells.len(), rows, header);
     Some(Recognised { strength: 10 + cells.len(), layout: Ok(layout) })
 }
 
@@ -171,7 +191,7 @@ fn with_header(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Column
     let strength = columns.header_strength(&names);
     let (header, below) = (&rows[at], &rows[at + 1..]);
     // One name alone could be somebody's search for the word "query", so it must head rows that it stands apart from.
-    let follows_data = at > 0 && rows[at - 1].len() == header.len() && header.len() > 1;
+    let follows_data = at > 0 && rows[at - 1].len() == header.len() && (header.len() > 1 || at > TITLE_LINES);
     if strength == 0 || (strength == 1 && follows_data) {
         return None;
     }
@@ -188,7 +208,7 @@ fn with_header(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Column
         }
         let named = header.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let shortest = if format == LogFormat::Aol { positions.query + 1 } else { named };
-        Ok(Layout { format, positions, width: shortest..=header.len(), header: Some((at, header.clone())) })
+        Ok(Layout::new(format, positions, shortest..=header.len(), rows, Some(at)))
     });
     Some(Recognised { strength, layout })
 }
@@ -221,7 +241,6 @@ fn numbered(rows: &[Vec<String>], columns: &Columns) -> Option<Recognised> {
     let width = rows.iter().map(Vec::len).max_by_key(|&width| rows.iter().filter(|row| row.len() == width).count())?;
     let layout = columns.positions(&vec![String::new(); width]);
     let strength = usize::from(layout.is_ok() && width > 1);
-    let layout =
-        layout.map(|positions| Layout { format: LogFormat::Table, positions, width: width..=width, header: None });
+    let layout = layout.map(|positions| Layout::new(LogFormat::Table, positions, width..=width, rows, None));
     Some(Recognised { strength, layout })
 }

@@ -1,6 +1,12 @@
 //! Tables in Parquet. Row groups are read in parallel, and only the columns that the layout uses.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
 
 use bytes::Bytes;
 use parquet::{
@@ -25,16 +31,30 @@ use crate::{
 pub fn read(bytes: Vec<u8>, context: &Context) -> Result<Outcome> {
     let file = SerializedFileReader::new(Bytes::from(bytes)).map_err(unreadable)?;
     let (schema, groups) = (file.metadata().file_metadata().schema(), file.metadata().row_groups());
+    let too_large = || exceeded("the log", context.limits.max_log, "--max-log");
     // Dictionaries and run lengths can hold billions of rows in a few bytes, so a row counts as 32 bytes at least.
     let size =
         groups.iter().map(|group| group.total_byte_size().max(group.num_rows().saturating_mul(32)).max(0) as u64);
     if size.fold(0, u64::saturating_add) > context.limits.max_log.as_u64() {
-        return Err(exceeded("the log", context.limits.max_log, "--max-log"));
+        return Err(too_large());
     }
+    let unpacked = AtomicU64::new(0);
+    let measure = |line, cells: &[Cow<str>]| {
+        let size = cells.iter().map(|cell| cell.len()).sum();
+        context.check_line(line, size)?;
+        if unpacked.fetch_add(size as u64, Relaxed) > context.limits.max_log.as_u64() {
+            Err(too_large())
+        } else {
+            Ok(())
+        }
+    };
 
     let mut sample = vec![schema.get_fields().iter().map(|field| field.name().to_owned()).collect::<Vec<_>>()];
-    for row in file.get_row_iter(None).map_err(unreadable)?.take(SAMPLE_ROWS) {
-        sample.push(cells(&row.map_err(unreadable)?).into_iter().map(Cow::into_owned).collect());
+    for (row, line) in file.get_row_iter(None).map_err(unreadable)?.take(SAMPLE_ROWS).zip(1..) {
+        let row = row.map_err(unreadable)?;
+        let cells = cells(&row);
+        context.check_line(line, cells.iter().map(|cell| cell.len()).max().unwrap_or(0))?;
+        sample.push(cells.into_iter().map(Cow::into_owned).collect());
     }
     let found = layout::recognise(&sample, context.options.format, &context.options.columns);
     let layout = found.ok_or_else(|| layout::unrecognised(context.options.format))?.layout?;
@@ -49,13 +69,19 @@ pub fn read(bytes: Vec<u8>, context: &Context) -> Result<Outcome> {
     let moved = |at: Option<usize>| used.binary_search(&at?).ok();
     let query = moved(Some(query)).unwrap_or_default();
     let positions = Positions { query, user: moved(user), url: moved(url), clicks: moved(clicks), date: moved(date) };
-    let projected = Layout { positions, width: 0..=used.len(), header: None, format: layout.format };
+    let projected = Layout { positions, width: 0..=used.len(), header: None, ..layout };
 
-    let tallies = (0..groups.len()).into_par_iter().map(|index| {
-        let first_line = groups[..index].iter().map(|group| group.num_rows() as u64).sum::<u64>() + 1;
+    let first_lines: Vec<u64> = groups
+        .iter()
+        .scan(1, |next, group| Some(std::mem::replace(next, *next + group.num_rows().max(0) as u64)))
+        .collect();
+    let tallies = first_lines.into_par_iter().enumerate().map(|(index, first_line)| {
         let (group, mut reader) = (file.get_row_group(index).map_err(unreadable)?, context.row_reader());
         for (row, line) in group.get_row_iter(Some(projection.clone())).map_err(unreadable)?.zip(first_line..) {
-            reader.read(&projected, line, &cells(&row.map_err(unreadable)?));
+            let row = row.map_err(unreadable)?;
+            let cells = cells(&row);
+            measure(line, &cells)?;
+            reader.read(&projected, line, &cells);
             context.progress.check()?;
         }
         reader.finish()

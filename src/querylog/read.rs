@@ -6,6 +6,7 @@ use std::{
     sync::Mutex,
 };
 
+use bytesize::ByteSize;
 use encoding_rs::{Encoding, UTF_8};
 use zip::ZipArchive;
 
@@ -16,7 +17,7 @@ use super::{
     dates::DateFilter,
     delimited,
     graph::ClickGraph,
-    json,
+    json::{self, Records},
     layout::{Layout, LogFormat, unrecognised},
     parquet,
     report::{FileReport, LogReport, Tally, nothing_usable},
@@ -49,7 +50,7 @@ pub(super) struct Context<'a> {
     pub limits: &'a Limits,
     pub progress: &'a Progress,
     builder: Builder,
-    ubi: Mutex<ubi::Pending>,
+    pub ubi: Mutex<ubi::Pending>,
 }
 
 /// What a container's reader found in one file.
@@ -58,13 +59,22 @@ pub(super) struct Outcome {
     pub container: &'static str,
     pub dated: bool,
     pub tally: Tally,
+    pub warnings: Vec<String>,
 }
 
 impl Outcome {
     pub fn new(layout: &Layout, container: &'static str, tally: Tally) -> Self {
-        Self { format: layout.format, container, dated: layout.positions.date.is_some(), tally }
+        Self { format: layout.format, container, dated: layout.positions.date.is_some(), tally, warnings: Vec::new() }
     }
 }
+
+const NOT_READ: [(&[u8], &str); 5] = [
+    (b"\xD0\xCF\x11\xE0", "an old or encrypted Excel file; save it as XLSX or CSV"),
+    (b"BZh91AY", "compressed with bzip2; unpack it, or use gzip, zstd or zip"),
+    (b"\xFD7zXZ", "compressed with xz; unpack it, or use gzip, zstd or zip"),
+    (b"7z\xBC\xAF", "a 7z archive; unpack it, or use gzip, zstd or zip"),
+    (b"Rar!\x1A", "a RAR archive; unpack it, or use gzip, zstd or zip"),
+];
 
 struct File {
     name: String,
@@ -96,10 +106,17 @@ pub fn check_start(input: Input, options: &ReadOptions, limits: &Limits) -> Resu
     const START: usize = 256 << 10;
     let check = || {
         let progress = Progress::default();
-        let context = Context::new(options, limits, &progress);
         let (mut start, _) = peek(decompress(input.reader)?, START)?;
+        // A small archive can hold much, so what is past these tighter limits is left to the job.
+        let most = ByteSize::mib(16);
+        let tight = Limits { max_log: limits.max_log.min(most), max_corpus: limits.max_corpus.min(most), ..*limits };
+        let context = Context::new(options, &tight, &progress);
         if start.len() < START {
-            return context.read_file("", Box::new(&start[..]), &mut limits.max_log.as_u64(), &mut Vec::new(), true);
+            return match context.read_file("", Box::new(&start[..]), &mut tight.max_log.as_u64(), &mut Vec::new(), true)
+            {
+                Err(error) if error.code == Code::LimitExceeded && is_read_whole(&start) => Ok(()),
+                outcome => outcome,
+            };
         }
         let Some(end) = memchr::memrchr(b'\n', &start).filter(|_| !is_read_whole(&start)) else { return Ok(()) };
         // A line feed in UTF-16LE has a zero byte after it.
@@ -125,6 +142,12 @@ impl<'a> Context<'a> {
         RowReader::new(&self.builder, self.options.dates)
     }
 
+    /// A dictionary lets a few bytes stand for many long rows, so a row of `size` is measured once it is unpacked.
+    pub fn check_line(&self, line: u64, size: usize) -> Result<()> {
+        let limit = self.limits.max_line;
+        if size as u64 > limit.as_u64() { Err(exceeded(&format!("row {line}"), limit, "--max-line")) } else { Ok(()) }
+    }
+
     fn read_file(
         &self,
         name: &str,
@@ -146,8 +169,8 @@ impl<'a> Context<'a> {
             } else {
                 return Err(Code::UnreadableInput.because("an archive inside an archive is not read; unpack it"));
             }
-        } else if magic.starts_with(b"\xD0\xCF\x11\xE0") {
-            return Err(Code::UnreadableInput.because("this is an old or encrypted Excel file; save it as XLSX or CSV"));
+        } else if let Some((_, what)) = NOT_READ.iter().find(|(start, _)| magic.starts_with(start)) {
+            return Err(Code::UnreadableInput.because(format!("this is {what}")));
         } else {
             let mut decoder = Decoder::new(reader, self.options.encoding);
             let outcome = self.read_text(&mut decoder, files.len(), true)?;
@@ -166,7 +189,7 @@ impl<'a> Context<'a> {
         let first_line = start.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
         let is_json = (marks.next(), marks.next()) == (Some(&b'['), Some(&b'{')) || first_line == b"{";
         if is_json && format != Some(LogFormat::Queries) {
-            return is_whole.then(|| json::read_whole(&self.in_memory(text)?, self)).transpose();
+            return is_whole.then(|| json::read_whole(&self.in_memory(text)?, file, self)).transpose();
         }
         let mut blocks = Blocks::new(&mut text, self.limits);
         let sample = blocks.sample()?;
@@ -178,10 +201,7 @@ impl<'a> Context<'a> {
             return Err(Code::UnreadableInput.because(detail));
         }
         match json::sample_objects(&sample).filter(|_| format != Some(LogFormat::Queries)) {
-            Some(objects) if format.map_or(ubi::recognise(&objects), |format| format == LogFormat::Ubi) => {
-                ubi::read(blocks, file, &self.ubi, self)
-            }
-            Some(objects) => json::read_lines(blocks, &objects, self),
+            Some(objects) => json::read(Records::Lines(blocks), &objects, file, self),
             None => delimited::read(blocks, &sample, self),
         }
         .map(Some)
@@ -244,6 +264,8 @@ fn guarded(read: impl FnOnce() -> Result<Outcome>) -> Result<Outcome> {
 }
 
 fn report(graph: &ClickGraph, files: Vec<File>, options: &ReadOptions) -> LogReport {
+    let notes = files.iter().flat_map(|file| file.outcome.warnings.iter().map(|note| format!("{}: {note}", file.name)));
+    let mut warnings: Vec<String> = notes.collect();
     let describe = |File { name, encoding, outcome }| FileReport {
         name,
         layout: outcome.format,
@@ -254,7 +276,6 @@ fn report(graph: &ClickGraph, files: Vec<File>, options: &ReadOptions) -> LogRep
         skipped: outcome.tally.skipped,
     };
     let files: Vec<FileReport> = files.into_iter().map(describe).collect();
-    let mut warnings = Vec::new();
     for file in &files {
         let faults = file.skipped.iter().filter(|skipped| skipped.reason.is_fault());
         warnings.extend(faults.map(|skipped| format!("{}: skipped {skipped}", file.name)));

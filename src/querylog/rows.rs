@@ -10,7 +10,11 @@ use super::{
 };
 use crate::{
     error::{Code, Error, Result},
-    text::{fold::fold, strings::hash, url::without_advert},
+    text::{
+        fold::{fold, is_han},
+        strings::hash,
+        url::without_advert,
+    },
 };
 
 /// One thread's reader.
@@ -63,13 +67,23 @@ impl<'a> RowReader<'a> {
         {
             return Err(SkipReason::BrokenBytes);
         }
-        let query = if layout.has_bracketed_queries() { unbracket(query) } else { Cow::Borrowed(query) };
-        if matches!(&*query, "" | "-" | "(not set)" | "(not provided)") {
+        let query = match unquote(query) {
+            Cow::Borrowed(query) if layout.bracketed => unbracket(query),
+            Cow::Owned(query) if layout.bracketed => Cow::Owned(unbracket(&query).into_owned()),
+            query => query,
+        };
+        if is_no_query(&query) {
             return Err(SkipReason::NoQuery);
         }
         self.admit(line, cell(at.date))?;
-        let clicks = at.clicks.map_or(Some(1), |_| count(cell(at.clicks))).ok_or(SkipReason::InvalidCount)?;
-        let url = without_advert(if clicks == 0 || is_missing(url) { "" } else { url });
+        let url = if is_missing(url) { "" } else { url };
+        let clicks = match at.clicks {
+            None => 1,
+            // Exports leave the count of a search without a click empty.
+            Some(_) if url.is_empty() && is_missing(cell(at.clicks)) => 0,
+            Some(_) => count(cell(at.clicks)).ok_or(SkipReason::InvalidCount)?,
+        };
+        let url = without_advert(if clicks == 0 { "" } else { url });
         let user = (!is_missing(user)).then(|| hash(user));
         self.batch.push(Row { user, query: &query, url: &url, count: clicks.max(1) });
         Ok(())
@@ -112,10 +126,40 @@ fn trim(cell: &str) -> &str {
 }
 
 /// What exports write for a missing value. Taken as a user or a URL, it would link every query to every other.
-fn is_missing(cell: &str) -> bool {
-    const PLACEHOLDERS: [&str; 11] =
-        ["", "-", "\\N", "null", "none", "nan", "na", "n/a", "#n/a", "(not set)", "anonymous"];
+pub fn is_missing(cell: &str) -> bool {
+    const PLACEHOLDERS: [&str; 14] = [
+        "",
+        "-",
+        "\\N",
+        "null",
+        "none",
+        "nan",
+        "na",
+        "n/a",
+        "#n/a",
+        "(none)",
+        "(not set)",
+        "anonymous",
+        "undefined",
+        "unknown",
+    ];
     cell.len() <= 9 && PLACEHOLDERS.iter().any(|placeholder| cell.eq_ignore_ascii_case(placeholder))
+}
+
+/// A placeholder, or nothing that can be seen.
+pub fn is_no_query(query: &str) -> bool {
+    matches!(query, "-" | "(not set)" | "(not provided)")
+        || (!query.starts_with(|c: char| is_han(c) || c.is_alphanumeric()) && fold(query).is_empty())
+}
+
+/// Spreadsheets save TSV with `a "b"` written as `"a ""b"""`. Any other quote is one that somebody typed.
+fn unquote(query: &str) -> Cow<'_, str> {
+    match query.strip_prefix('"').and_then(|query| query.strip_suffix('"')) {
+        Some(inner) if inner.contains('"') && !inner.split("\"\"").any(|part| part.contains('"')) => {
+            Cow::Owned(inner.replace("\"\"", "\"").trim().to_owned())
+        }
+        _ => Cow::Borrowed(query),
+    }
 }
 
 /// Sogou's `[c+++入门]` is `c++ 入门`: a plus is a space, except for two that follow a letter.

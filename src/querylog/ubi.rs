@@ -4,28 +4,32 @@
 use std::{
     borrow::Cow,
     collections::{HashMap, HashSet},
-    sync::{Mutex, PoisonError},
+    sync::PoisonError,
 };
 
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::value::RawValue;
 
 use super::{
-    blocks::Blocks,
     builder::{Builder, Row},
-    json::{numbered_lines, scalar},
+    columns::Columns,
+    json::{Object, Records, scalar},
     layout::LogFormat,
     read::{Context, Outcome},
     report::{SkipReason, Tally},
-    rows::RowReader,
+    rows::{RowReader, is_missing, is_no_query},
 };
-use crate::{error::Result, text::strings::hash};
+use crate::{
+    error::Result,
+    text::{strings::hash, url::without_advert},
+};
 
-pub fn recognise(sample: &[Map<String, Value>]) -> bool {
-    let is_query = |object: &Map<String, Value>| {
-        ["user_query", "query_id"].iter().all(|key| object.contains_key(*key)) && !object.contains_key("url")
-    };
-    sample.iter().any(|object| object.contains_key("action_name") || is_query(object))
+/// A table may borrow UBI's names, but it has its URL in a column of its own.
+pub fn recognise(sample: &[Object]) -> bool {
+    let some_has = |keys: &[&str]| sample.iter().any(|object| keys.iter().all(|&key| object.contains_key(key)));
+    let has_url = || sample.iter().flat_map(Object::keys).any(|key| Columns::default().names_user_or_url(key)[1]);
+    some_has(&["action_name", "event_attributes"])
+        || ((some_has(&["action_name", "query_id"]) || some_has(&["user_query", "query_id"])) && !has_url())
 }
 
 #[derive(Deserialize)]
@@ -76,18 +80,17 @@ pub struct Pending {
     clicks: Vec<Click>,
 }
 
-pub fn read(blocks: Blocks, file: usize, pending: &Mutex<Pending>, context: &Context) -> Result<Outcome> {
-    let tally = blocks.read_all(context, |text, first_line, rows| {
-        for (line, record) in numbered_lines(text, first_line) {
-            let outcome = match serde_json::from_str::<Record>(record) {
-                Ok(Record { index: Some(_), action_name: None, user_query: None, .. }) => continue,
-                Ok(record) => record.read(file, line, pending, rows),
-                Err(_) => Err(SkipReason::InvalidJson),
-            };
-            rows.tally.count(line, outcome);
-        }
+pub fn read(records: Records, file: usize, context: &Context) -> Result<Outcome> {
+    let container = records.container();
+    let tally = records.read_all(context, |line, record, rows| {
+        let outcome = match serde_json::from_str::<Record>(record) {
+            Ok(Record { index: Some(_), action_name: None, user_query: None, .. }) => return,
+            Ok(record) => record.read(file, line, context, rows),
+            Err(_) => Err(SkipReason::InvalidJson),
+        };
+        rows.tally.count(line, outcome);
     })?;
-    Ok(Outcome { format: LogFormat::Ubi, container: "jsonl", dated: true, tally })
+    Ok(Outcome { format: LogFormat::Ubi, container, dated: true, tally, warnings: Vec::new() })
 }
 
 fn text(value: Option<&RawValue>) -> Cow<'_, str> {
@@ -95,14 +98,14 @@ fn text(value: Option<&RawValue>) -> Cow<'_, str> {
 }
 
 impl Record<'_> {
-    fn read(&self, file: usize, line: u64, pending: &Mutex<Pending>, rows: &mut RowReader) -> Result<(), SkipReason> {
-        let id = |value| Some(text(value)).filter(|id| !id.is_empty()).map(|id| hash(&*id));
+    fn read(&self, file: usize, line: u64, context: &Context, rows: &mut RowReader) -> Result<(), SkipReason> {
+        let id = |value| Some(text(value)).filter(|id| !is_missing(id.trim())).map(|id| hash(id.trim()));
         let (query, query_id, user) = (text(self.user_query), id(self.query_id), id(self.client_id));
-        let query = query.trim();
+        let query = if is_no_query(query.trim()) { "" } else { query.trim() };
         if query.contains([char::REPLACEMENT_CHARACTER, '\0']) {
             return Err(SkipReason::BrokenBytes);
         }
-        let pending = || pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let pending = || context.ubi.lock().unwrap_or_else(PoisonError::into_inner);
         if self.action_name.is_none() {
             let admitted = rows.admit(line, &text(self.timestamp));
             match query_id {
@@ -125,8 +128,12 @@ impl Record<'_> {
         let action = text(self.action_name).to_ascii_lowercase();
         let object = self.event_attributes.as_ref().and_then(|attributes| attributes.object.as_ref());
         let target = object.map(|object| text(object.object_id.or(object.url))).unwrap_or_default();
-        if !action.contains("click") || action == "global_click" || target.is_empty() {
+        let target = without_advert(target.trim());
+        if !action.contains("click") || action == "global_click" || is_missing(&target) {
             return Err(SkipReason::NotAClick);
+        }
+        if target.contains([char::REPLACEMENT_CHARACTER, '\0']) {
+            return Err(SkipReason::BrokenBytes);
         }
         rows.admit(line, &text(self.timestamp))?;
         if query.is_empty() {

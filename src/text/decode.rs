@@ -7,7 +7,7 @@ use std::{
 };
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{BIG5, Encoding, GBK, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// Non-ASCII bytes that are enough to tell encodings apart.
@@ -20,32 +20,26 @@ pub fn detect(sample: &[u8]) -> &'static Encoding {
     if let Some((encoding, _)) = Encoding::for_bom(sample) {
         return encoding;
     }
-    // chardetng rules an encoding out at its first broken byte, so runs of non-ASCII lines vote, and one bad line
-    // loses one vote.
-    let mut budget = 4 * EVIDENCE;
-    let lines = sample.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
-    let lines: Vec<&[u8]> = lines
-        .map(|line| &line[Encoding::ascii_valid_up_to(line).saturating_sub(8)..])
-        .map_while(|line| {
-            let kept = &line[..line.len().min(budget).min(EVIDENCE)];
-            budget -= kept.len();
-            (!kept.is_empty()).then_some(kept)
-        })
-        .collect();
+    // No byte below `0` is part of a longer character, so these words are whole in every encoding.
+    let words: Vec<&[u8]> =
+        sample.split_inclusive(|&byte| byte < b'0').filter(|word| !word.is_ascii()).take(1000).collect();
     let (mut sound, mut broken) = (0, 0);
-    for chunk in lines.iter().flat_map(|line| line.utf8_chunks()) {
+    for chunk in words.iter().flat_map(|word| word.utf8_chunks()) {
         sound += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
         broken += usize::from(!chunk.invalid().is_empty());
     }
     if sound >= broken {
         return UTF_8;
     }
-    let guess = |lines: &[&[u8]]| {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        lines.iter().for_each(|line| _ = detector.feed(line, false));
-        detector.guess(None, Utf8Detection::Deny)
+    // chardetng rules an encoding out at its first broken byte, so runs of words vote, and a bad word loses one vote.
+    let guess = |words: &[&[u8]]| {
+        let (mut detector, run) = (EncodingDetector::new(Iso2022JpDetection::Deny), words.concat());
+        detector.feed(&run[..run.len().min(EVIDENCE)], false);
+        // A few words fit many encodings. The hint of a region settles that in favour of those that users have here.
+        let guesses = [None, Some(&b"cn"[..]), Some(b"uk")].map(|region| detector.guess(region, Utf8Detection::Deny));
+        guesses.into_iter().find(|guess| [GBK, BIG5, WINDOWS_1252].contains(guess)).unwrap_or(guesses[0])
     };
-    let votes: Vec<_> = lines.chunks(lines.len().div_ceil(5).max(20)).map(guess).collect();
+    let votes: Vec<_> = words.chunks(words.len().div_ceil(5).max(20)).map(guess).collect();
     votes.iter().rev().max_by_key(|&vote| votes.iter().filter(|&other| other == vote).count()).unwrap_or(&UTF_8)
 }
 
@@ -105,7 +99,7 @@ impl Read for Decoder<'_> {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{BIG5, GB18030, GBK, WINDOWS_1252};
+    use encoding_rs::GB18030;
 
     use super::*;
 
@@ -139,6 +133,14 @@ mod tests {
             let line = encoding.encode("稻飞虱的防治方法\n").0;
             let bytes = [line.repeat(3), b"\xff\xff\n".to_vec(), line.repeat(200)].concat();
             assert_eq!(streamed(&bytes).matches("稻飞虱的防治方法").count(), 203);
+        }
+    }
+
+    #[test]
+    fn long_lines_of_gbk_are_read_wherever_they_are_cut() {
+        for indent in ["", " "] {
+            let text = format!("{{\"text\":\"稻{indent}{}\"}}\n", "稻飞虱的防治方法。".repeat(500)).repeat(6);
+            assert!(streamed(&GBK.encode(&text).0) == text);
         }
     }
 

@@ -47,10 +47,27 @@ pub fn peek<'a>(mut reader: impl Read + Send + 'a, length: usize) -> Result<(Vec
 pub fn decompress<'a>(reader: Reader<'a>) -> Result<Reader<'a>> {
     let (magic, reader) = peek(reader, 4)?;
     Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(1 << 16, reader))),
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(zstd::Decoder::new(reader)?),
+        [0x1f, 0x8b, ..] => {
+            Box::new(Unpacking(flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(1 << 16, reader))))
+        }
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(Unpacking(zstd::Decoder::new(reader)?)),
         _ => reader,
     })
+}
+
+/// Says what a decompressor's errors mean.
+struct Unpacking<R>(R);
+
+impl<R: Read> Read for Unpacking<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.get_ref() {
+            Some(inner) if inner.is::<Error>() => error,
+            _ => io::Error::new(
+                error.kind(),
+                format!("the compressed file is damaged or cut short ({error}); get it again"),
+            ),
+        })
+    }
 }
 
 /// Fails with `refusal` as soon as more than `*left` bytes have been read. Several files can draw on one budget.

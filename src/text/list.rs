@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 
 use super::{
     decode::decode,
-    fold::{fold, one_line},
+    fold::{fold, is_han, one_line},
     input::{Capped, Input, decompress},
 };
 use crate::{
@@ -48,11 +48,43 @@ pub fn tidy<'a>(entries: impl IntoIterator<Item = &'a str>, limits: &Limits) -> 
     Ok(kept)
 }
 
+/// The words of a dictionary, without the frequency and the tag that jieba and HanLP put after each. Since `iPhone 15`
+/// and `维生素 c` look like such lines, a single column is dropped only where most lines have columns.
+pub fn words(entries: Vec<String>) -> Vec<String> {
+    fn without_number(entry: &str) -> Option<&str> {
+        entry.rsplit_once(' ').filter(|(_, last)| last.bytes().all(|byte| byte.is_ascii_digit())).map(|(rest, _)| rest)
+    }
+    fn without_tag(entry: &str) -> Option<&str> {
+        let is_tag = |last: &str| last.len() <= 4 && last.bytes().all(|byte| byte.is_ascii_lowercase());
+        entry.rsplit_once(' ').filter(|(_, last)| is_tag(last)).map(|(rest, _)| rest)
+    }
+    fn bare(entry: &str, has_columns: bool) -> &str {
+        let is_chinese = |word: &&str| word.ends_with(is_han);
+        let hanlp = || without_number(entry).and_then(without_tag).filter(is_chinese);
+        let both = without_tag(entry).and_then(without_number).or_else(hanlp);
+        let one = || without_number(entry).or(without_tag(entry).filter(is_chinese));
+        if has_columns { both.or_else(one) } else { both.filter(is_chinese) }.unwrap_or(entry)
+    }
+    let has_columns = 2 * entries.iter().filter(|entry| bare(entry, true) != *entry).count() > entries.len();
+    entries.iter().map(|entry| bare(entry, has_columns).to_owned()).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use encoding_rs::GBK;
 
     use super::*;
+
+    #[test]
+    fn a_dictionary_loses_its_columns_and_a_plain_list_loses_nothing() {
+        let words = |list: &str| words(list.split('|').map(String::from).collect()).join("|");
+        assert_eq!(
+            words("稻飞虱 30 n|吡蚜酮 5|稻瘟病 nz|侧柏 n 7|C++ 3 nz|brown rust|台中"),
+            "稻飞虱|吡蚜酮|稻瘟病|侧柏|C++|brown rust|台中"
+        );
+        let plain = "iPhone 15|维生素 c|Windows 10 pro|brown rust|leaf spot|稻飞虱|吡蚜酮|侧柏";
+        assert_eq!(words(&format!("{plain}|稻瘟病 3 n")), format!("{plain}|稻瘟病"));
+    }
 
     #[test]
     fn a_list_is_read_however_it_was_saved() {

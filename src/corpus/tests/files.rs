@@ -175,3 +175,12 @@ fn the_start_of_an_upload_is_refused_only_when_plainly_unusable() {
         assert_eq!(check(&bytes[..bytes.len() / 2], Kind::Documents), Ok(()));
     }
 }
+
+#[test]
+fn a_great_many_tiny_documents_count_for_their_memory() {
+    let limits = Limits { max_corpus: bytesize::ByteSize::kb(100), ..Limits::DEFAULT };
+    let lines = "{\"text\":\"a\"}\n".repeat(1000);
+    assert!(
+        read_with(&[("a", lines.as_bytes())], Kind::Documents, &limits).unwrap_err().detail.contains("--max-corpus")
+    );
+}

@@ -1,8 +1,8 @@
 //! Tests of the readers through the public functions, on files that are generated here.
 
 mod files;
-mod fixtures;
-mod mutations;
+pub mod fixtures;
+pub mod mutations;
 mod pages;
 mod prose;
 

@@ -1,4 +1,7 @@
-//! Damaged files of every type give documents or an error, never a panic. `PROPTEST_CASES` raises the number of cases.
+//! Damaged files of every type give sound documents or an error, never a panic. `FUZZ_SECONDS` makes each test of
+//! this kind go on with further seeds for that long.
+
+use std::time::Instant;
 
 use bytesize::ByteSize;
 use proptest::{
@@ -10,18 +13,84 @@ use proptest::{
 
 use super::{fixtures::*, *};
 use crate::{
-    corpus::{check_start, page},
+    corpus::{check_start, page, write_pages},
     error::Code,
+    text::{
+        fold::{fold, one_line},
+        list,
+    },
 };
 
 #[rustfmt::skip]
 const SPLINTERS: &[&str] = &[
     "", "\n", "\r\n\r\n", "\t", " ", "-", "-\n", "_", "0", "1-9", "18446744073709551615", "<", "</div>", "<table>", "<h1>", "&#x",
     "\"", "\\", "{", "[", "]", "#", "```", "$", "𩽾", "。", "İ", "\u{3000}", "\u{ad}", "\0",
+    ",", ";", "|", "}", ":", "\r", "\"\"", "+", "%", "\\u0000", "\\ud800", "\\n", "null", "query", "\u{feff}", "\u{200b}", "\u{301}", "¨",
+    "<p>", "<li>", "<a href=x>", "</a>", "<!--", "<script>", "<title>", "<pre>", "<svg>", "<br>",
 ];
 
+/// Calls `check` with the number of a sample, and that sample with a few parts removed, copied or put in.
+pub fn fuzz(samples: &[Vec<u8>], check: impl Fn(usize, &[u8])) {
+    const CASES: u32 = 200;
+    let splinter = prop_oneof![3 => select(SPLINTERS).prop_map(Vec::from), 1 => vec(any::<u8>(), 0..4)];
+    let length = || prop_oneof![4 => Just(0), 3 => 0..12usize, 1 => 0..200usize];
+    let cases = (0..samples.len(), vec((any::<[Index; 2]>(), length(), length(), splinter), 1..6));
+    let (start, seconds) =
+        (Instant::now(), std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap()));
+    for seed in 1.. {
+        let config =
+            Config { cases: CASES, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
+        let outcome = TestRunner::new(config).run(&cases, |(sample, edits)| {
+            let mut bytes = samples[sample].clone();
+            for (places, removed, copied, splinter) in edits {
+                let [at, from] = places.map(|place| place.index(bytes.len() + 1));
+                let inserted = [&splinter, &bytes[from..bytes.len().min(from + copied)]].concat();
+                bytes.splice(at..bytes.len().min(at + removed), inserted);
+            }
+            let passed = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(sample, &bytes))).is_ok();
+            prop_assert!(passed, "seed {seed}: {:?}", String::from_utf8_lossy(&bytes));
+            Ok(())
+        });
+        outcome.unwrap();
+        if start.elapsed().as_secs() >= seconds {
+            return println!("{} cases", seed * u64::from(CASES));
+        }
+    }
+}
+
 #[test]
-fn damaged_files_never_panic() {
+fn damaged_lists_give_tidy_entries() {
+    let text = "\u{feff}稻飞虱防治 3 n\r\n\r\n Rice  blast \t0.5\n維生素Ｂ１２\ncafé\n";
+    let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fuzz(&[text.into(), encoding_rs::GB18030.encode(&text[3..]).0.into(), utf16], |_, bytes| {
+        let read = |bytes: &[u8]| list::read(Input::new("list", bytes), None, &Limits::DEFAULT);
+        match read(bytes) {
+            Err(error) => assert_eq!(error.code, Code::UnreadableInput),
+            Ok(entries) => {
+                assert!(entries.iter().all(|entry| !fold(entry).is_empty() && *entry == one_line(entry)));
+                assert_eq!(read(format!("\u{feff}\n{}", entries.join("\n")).as_bytes()).as_ref(), Ok(&entries));
+                let words = list::words(entries.clone());
+                assert!(words.iter().zip(&entries).all(|(word, entry)| !word.is_empty() && entry.starts_with(word)));
+            }
+        }
+    });
+}
+
+#[test]
+fn damaged_html_gives_text_that_survives_saving() {
+    let forum = "<html><title>Blast?</title><div class=post><p>Brown spots &amp; lesions, on the leaves.</div>\
+        <table><tr><td>a<td><a href=/b>b</a></table><div class=comments><pre>Spray early,\n and drain.</pre></div>";
+    fuzz(&[ARTICLE.into(), forum.into()], |_, bytes| {
+        let Ok(page) = page("http://farm.example/thread/1", bytes, Some("text/html")) else { return };
+        assert!(!page.text.trim().is_empty() && page.text.len() <= 6 * bytes.len());
+        let mut saved = Vec::new();
+        write_pages(std::slice::from_ref(&page), &mut saved).unwrap();
+        assert_eq!(read_with(&[("saved", &saved)], Kind::Pages, &Limits::DEFAULT).unwrap().0, [page]);
+    });
+}
+
+#[test]
+fn damaged_documents_stay_sound() {
     let wrapped =
         "The brown planthopper feeds on the sap of the plant-\nlet. 侧柏最主要的蛀干害虫是每年发生一代的双条\n"
             .repeat(3);
@@ -32,40 +101,31 @@ fn damaged_files_never_panic() {
         ("a.md", format!("# A *b*\n\n{wrapped}\n- [c](d)\n\n|a|b|\n|-|-|\n\n<p>x</p>").into_bytes(), as_is),
         ("a", format!("{json}\n{json}\n").into_bytes(), as_is),
         ("a", format!("[{json},\n{json}]").into_bytes(), gzip),
-        ("a", ARTICLE.into(), as_is),
         ("a", CONLLU.into(), as_is),
         ("a", warc(), as_is),
         ("a", pdf(&[&["Rice blast", "稻瘟病"], &[]]), as_is),
         ("a", DOCX_BODY.into(), |body| docx(&String::from_utf8_lossy(body))),
         ("a", zip(&[("a.txt", b"rice"), ("b.docx", &docx(DOCX_BODY)), ("c.gz", &gzip(b"wheat"))]), as_is),
     ];
-    let splinter = prop_oneof![3 => select(SPLINTERS).prop_map(Vec::from), 1 => vec(any::<u8>(), 1..4)];
-    let edits = vec((any::<Index>(), prop_oneof![0..4usize, 0..200usize], splinter), 1..6);
     let limits = Limits { max_corpus: ByteSize::mb(1), ..Limits::DEFAULT };
-    let config = Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
-    let outcome = TestRunner::new(config).run(&(0..samples.len(), edits), |(sample, edits)| {
-        let (name, mut bytes, pack) = samples[sample].clone();
-        for (at, removed, splinter) in edits {
-            let at = at.index(bytes.len() + 1);
-            bytes.splice(at..bytes.len().min(at + removed), splinter);
-        }
-        let bytes = pack(&bytes);
+    fuzz(&samples.clone().map(|sample| sample.1), |sample, bytes| {
+        let (name, _, pack) = samples[sample];
+        let bytes = pack(bytes);
         let checked = check_start(Input::new(name, &bytes[..]), Kind::Documents, None, &limits);
         match read_with(&[(name, &bytes)], Kind::Documents, &limits) {
-            Err(error) => prop_assert!(matches!(error.code, Code::UnreadableInput | Code::LimitExceeded)),
+            Err(error) => assert!(matches!(error.code, Code::UnreadableInput | Code::LimitExceeded)),
             Ok((documents, report)) => {
-                prop_assert_eq!(checked, Ok(()));
-                prop_assert_eq!(documents.len() as u64, report.total_read());
+                assert_eq!(checked, Ok(()));
+                assert_eq!(documents.len() as u64, report.total_read());
                 for document in &documents {
+                    assert!(!document.text.trim().is_empty());
                     for sentence in document.parse.iter().flatten() {
-                        prop_assert!(sentence.iter().all(|word| document.text.get(word.span.clone()).is_some()));
-                        prop_assert!(sentence.iter().flat_map(|word| word.head).all(|head| head < sentence.len()));
+                        assert!(sentence.iter().all(|word| document.text.get(word.span.clone()).is_some()));
+                        assert!(sentence.iter().flat_map(|word| word.head).all(|head| head < sentence.len()));
                     }
                 }
             }
         }
-        prop_assert!(page(name, &bytes, Some("text/html")).ok().is_none_or(|page| !page.text.trim().is_empty()));
-        Ok(())
+        assert!(page(name, &bytes, Some("text/html")).ok().is_none_or(|page| !page.text.trim().is_empty()));
     });
-    outcome.unwrap();
 }

@@ -1,0 +1,67 @@
+//! Tests of the log readers through the public functions, on files that are generated here.
+
+mod fixtures;
+mod layouts;
+mod limits;
+mod mutations;
+mod options;
+mod reports;
+mod sameness;
+mod storage;
+
+use super::{ClickGraph, LogFormat, LogReport, ReadOptions, SkipReason, check_start, read};
+use crate::{
+    corpus::tests::fixtures::{gzip, zip},
+    error::{Code, Error, Result},
+    limits::Limits,
+    progress::Progress,
+    text::input::Input,
+};
+
+type Log = (ClickGraph, LogReport);
+
+fn read_files(files: &[&[u8]], options: &ReadOptions, limits: &Limits) -> Result<Log> {
+    let inputs = files.iter().zip(1..).map(|(&bytes, number)| Ok(Input::new(format!("file{number}"), bytes)));
+    read(inputs, &ReadOptions { keep_urls: true, ..options.clone() }, limits, &Progress::default())
+}
+
+fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Log> {
+    read_files(&[bytes.as_ref()], options, &Limits::DEFAULT)
+}
+
+#[track_caller]
+fn log(bytes: impl AsRef<[u8]>) -> Log {
+    read_with(bytes, &ReadOptions::default()).unwrap()
+}
+
+fn columns(text: &str) -> ReadOptions {
+    ReadOptions { columns: text.parse().unwrap(), ..ReadOptions::default() }
+}
+
+/// Each query with its clicks, as `query > url ×2`, in alphabetical order.
+fn clicks((graph, _): &Log) -> Vec<String> {
+    let mut lines: Vec<String> = graph.queries.iter().map(String::from).collect();
+    let mut edges: Vec<_> =
+        graph.urls.iter().map(|(count, (url, query))| (graph.url(url as usize).1.unwrap(), query, count)).collect();
+    edges.sort_by_key(|edge| edge.0);
+    for (url, query, &count) in edges {
+        lines[query as usize] += &if count == 1.0 { format!(" > {url}") } else { format!(" > {url} ×{count}") };
+    }
+    lines.sort();
+    lines
+}
+
+fn skips((_, report): &Log) -> Vec<(SkipReason, &[u64])> {
+    report
+        .files
+        .iter()
+        .flat_map(|file| &file.skipped)
+        .map(|skipped| (skipped.reason, &skipped.first_lines[..]))
+        .collect()
+}
+
+#[track_caller]
+fn assert_refused(outcome: Result<Log>, code: Code, words: &str) {
+    let Error { code: found, detail } = outcome.map(|(_, report)| report).unwrap_err();
+    assert!(found == code && detail.contains(words), "{found:?}: {detail}");
+}
