@@ -30,7 +30,12 @@ const SPLINTERS: &[&str] = &[
 ];
 
 /// Calls `check` with the number of a sample, and that sample with a few parts removed, copied or put in.
-pub fn fuzz(samples: &[Vec<u8>], check: impl Fn(usize, &[u8])) {
+pub fn fuzz(samples: &[Vec<u8>], check: impl Fn(usize, &[u8]) + Send) {
+    // Handing tiny inputs from thread to thread would take most of the time.
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(move || mutate(samples, check));
+}
+
+fn mutate(samples: &[Vec<u8>], check: impl Fn(usize, &[u8])) {
     const CASES: u32 = 200;
     let splinter = prop_oneof![3 => select(SPLINTERS).prop_map(Vec::from), 1 => vec(any::<u8>(), 0..4)];
     let length = || prop_oneof![4 => Just(0), 3 => 0..12usize, 1 => 0..200usize];
