@@ -147,6 +147,7 @@ impl<'a> Batch<'a> {
         let plain = |text| Document::new(&name, "", text);
         let text = || {
             let text = decode(&bytes, self.encoding);
+            let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
             if page::is_garbled(&text) { Err(SkipReason::WrongEncoding) } else { Ok(text) }
         };
         let (document_type, document) = match piece {

@@ -11,7 +11,11 @@ use std::{
 use bytes::Bytes;
 use parquet::{
     errors::ParquetError,
-    file::reader::{FileReader, SerializedFileReader},
+    file::{
+        metadata::ParquetMetaDataReader,
+        reader::{FileReader, SerializedFileReader},
+        serialized_reader::ReadOptionsBuilder,
+    },
     record::{Field, Row},
     schema::types::Type,
 };
@@ -29,7 +33,7 @@ use crate::{
 };
 
 pub fn read(bytes: Vec<u8>, context: &Context) -> Result<Outcome> {
-    let file = SerializedFileReader::new(Bytes::from(bytes)).map_err(unreadable)?;
+    let file = open(bytes).map_err(unreadable)?;
     let (schema, groups) = (file.metadata().file_metadata().schema(), file.metadata().row_groups());
     let too_large = || exceeded("the log", context.limits.max_log, "--max-log");
     // Dictionaries and run lengths can hold billions of rows in a few bytes, so a row counts as 32 bytes at least.
@@ -87,6 +91,32 @@ pub fn read(bytes: Vec<u8>, context: &Context) -> Result<Outcome> {
         reader.finish()
     });
     Ok(Outcome::new(&layout, "parquet", tallies.try_reduce(Tally::default, |one, other| Ok(one.merge(other)))?))
+}
+
+/// The parquet crate follows a schema's nesting on the stack, so the schema is measured before it is read.
+fn open(bytes: Vec<u8>) -> Result<SerializedFileReader<Bytes>, ParquetError> {
+    let refuse = |cause: &str| ParquetError::General(cause.into());
+    let footer = bytes
+        .strip_suffix(b"PAR1")
+        .and_then(<[u8]>::split_last_chunk)
+        .and_then(|(rest, length)| rest.get(rest.len().checked_sub(u32::from_le_bytes(*length) as usize)?..));
+    // In Thrift: the version, then a list whose length is in its first byte or in a varint after it.
+    let schema = match footer {
+        Some(
+            footer @ ([0x15, ..0x80, 0x19, ..0xF0, ..]
+            | [0x15, ..0x80, 0x19, _, ..0x80, ..]
+            | [0x15, ..0x80, 0x19, _, _, ..8, ..]),
+        ) => ParquetMetaDataReader::decode_schema(footer)?,
+        Some([0x15, _, 0x19, ..]) => return Err(refuse("it has over 1,023 columns; export only those of the log")),
+        _ => return Err(refuse("it is damaged, cut short or encrypted")),
+    };
+    if schema.columns().iter().any(|column| column.path().parts().len() > 32) {
+        return Err(refuse("its columns are nested over 32 deep; export only those of the log"));
+    }
+    SerializedFileReader::new_with_options(
+        Bytes::from(bytes),
+        ReadOptionsBuilder::new().with_parquet_schema(schema).build(),
+    )
 }
 
 fn cells(row: &Row) -> Vec<Cow<'_, str>> {

@@ -35,9 +35,10 @@ pub fn detect(sample: &[u8]) -> &'static Encoding {
     let guess = |words: &[&[u8]]| {
         let (mut detector, run) = (EncodingDetector::new(Iso2022JpDetection::Deny), words.concat());
         detector.feed(&run[..run.len().min(EVIDENCE)], false);
-        // A few words fit many encodings. The hint of a region settles that in favour of those that users have here.
+        // A few words fit many encodings, and the hint of a region settles that in favour of the supported ones.
         let guesses = [None, Some(&b"cn"[..]), Some(b"uk")].map(|region| detector.guess(region, Utf8Detection::Deny));
-        guesses.into_iter().find(|guess| [GBK, BIG5, WINDOWS_1252].contains(guess)).unwrap_or(guesses[0])
+        let is_likely = |guess: &_| run.len() > 64 || [GBK, BIG5, WINDOWS_1252].contains(guess);
+        guesses.into_iter().find(is_likely).unwrap_or(guesses[0])
     };
     let votes: Vec<_> = words.chunks(words.len().div_ceil(5).max(20)).map(guess).collect();
     votes.iter().rev().max_by_key(|&vote| votes.iter().filter(|&other| other == vote).count()).unwrap_or(&UTF_8)
@@ -110,10 +111,11 @@ mod tests {
     }
 
     #[test]
-    fn every_supported_encoding_is_recognised() {
+    fn encodings_are_recognised() {
         let samples = [
             (GB18030, "稻飞虱的防治方法\n𩽾𩾌鱼的价格\n"),
             (GBK, "唐山地震\n"),
+            (encoding_rs::SHIFT_JIS, &"イネの病気と農薬の使い方\n".repeat(5)),
             (BIG5, "稻飛蝨的防治方法與農藥的使用\n"),
             (WINDOWS_1252, "the rider’s café, a naïve résumé\n"),
             (UTF_8, "稻飞虱\n"),

@@ -28,9 +28,17 @@ pub fn read(input: Input, encoding: Option<&'static Encoding>, limits: &Limits) 
             return Err(Code::UnreadableInput
                 .because(format!("line {line} is not text; save the list as UTF-8, or set the option encoding")));
         }
-        tidy(text.split(['\n', '\r']).map(|line| line.trim().split('\t').next().unwrap_or_default()), limits)
+        let entries = text.split(['\n', '\r']).map(|line| line.trim().split('\t').next().unwrap_or_default());
+        // Spreadsheets quote every entry, or those with a comma. Other quotes are part of a query.
+        let is_all_quoted = entries.clone().all(|entry| entry.is_empty() || within_quotes(entry).is_some());
+        let bare = |entry| within_quotes(entry).filter(|inner| is_all_quoted || inner.contains(',')).unwrap_or(entry);
+        tidy(entries.map(bare), limits)
     };
     read().map_err(|error| error.within(&input.name))
+}
+
+fn within_quotes(entry: &str) -> Option<&str> {
+    entry.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains('"'))
 }
 
 /// Entries without stray white space, blanks or repeats.
@@ -93,5 +101,7 @@ mod tests {
         assert_eq!(read("\u{feff}稻飞虱防治\r\n\r\n rice  blast \rRice Blast\t0.5".as_bytes(), None), expected);
         assert_eq!(read(&GBK.encode("稻飞虱防治\nrice blast").0, None), expected);
         assert_eq!(read("稻飞虱防治\nrice blast".as_bytes(), Some(GBK)), expected);
+        assert_eq!(read("\"稻飞虱防治\"\n\"rice blast\"\n".as_bytes(), None), expected);
+        assert_eq!(read(b"\"2,4-D\"\n\"brown rust\"\noats", None), ["2,4-D", "\"brown rust\"", "oats"]);
     }
 }

@@ -184,3 +184,8 @@ fn a_great_many_tiny_documents_count_for_their_memory() {
         read_with(&[("a", lines.as_bytes())], Kind::Documents, &limits).unwrap_err().detail.contains("--max-corpus")
     );
 }
+
+#[test]
+fn a_carriage_return_alone_ends_a_line() {
+    assert_eq!(text_of("a.md", "# Rice\r\rBlast"), text_of("a.md", "# Rice\n\nBlast"));
+}

@@ -42,6 +42,23 @@ fn a_cell_that_is_stored_once_counts_each_time_it_is_used() {
 }
 
 #[test]
+fn a_deeply_nested_parquet_schema_does_not_overflow_the_stack() {
+    for (depth, length, cause) in [(1022, &b"\xFF\x07"[..], "nested"), (1 << 14, b"\x81\x80\x01", "1,023 columns")] {
+        let groups = b"\x35\0\x18\x01a\x15\x02\0".repeat(depth);
+        let footer = [b"\x15\x02\x19\xFC", length, &groups, b"\x15\x02\x25\0\x18\x01a\0\x16\0\x19\x0C\0"].concat();
+        let file = [&b"PAR1"[..], &footer, &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+        assert_refused(read_with(file, &ReadOptions::default()), Code::UnreadableInput, cause);
+    }
+}
+
+#[test]
+fn a_small_upload_that_holds_much_is_left_to_the_job() {
+    let archive = zip(&[("a.zst", &zstd::encode_all(b"query\n".chain(io::repeat(b'x').take(1 << 24)), 1).unwrap())]);
+    assert_eq!(check_start(Input::new("log", &archive[..]), &ReadOptions::default(), &Limits::DEFAULT), Ok(()));
+    assert_past(&[&archive], Limits::DEFAULT, "--max-line");
+}
+
+#[test]
 fn the_files_of_an_archive_are_limited() {
     let archive = zip(&["a", "b", "c"].map(|name| (name, &b"query\nrice"[..])));
     assert_past(&[&archive], Limits { max_entries: 2, ..Limits::DEFAULT }, "--max-entries");
