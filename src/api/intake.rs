@@ -53,9 +53,7 @@ pub async fn receive(app: &App, owner: &str, kind: Kind, request: Request) -> Re
             .map_err(|refusal| Code::BadRequest.because(refusal.body_text()))?;
         read_parts(parts, kind, &mut submission, &settings.limits, too_large).await?
     } else if media_type.starts_with("application/json") && kind == Kind::Mine {
-        let body =
-            request.into_body().into_data_stream().map_err(|_| Code::BadRequest.because("the request was cut short"));
-        parse_json(&collect(body, &mut settings.limits.max_list.as_u64(), &settings.limits).await?)?
+        parse_json(&whole_body(request, &settings.limits).await?)?
     } else {
         return Err(Code::UnsupportedMediaType
             .because("send multipart/form-data, or application/json for a job on a stored log"));
@@ -65,6 +63,13 @@ pub async fn receive(app: &App, owner: &str, kind: Kind, request: Request) -> Re
         *entries = tidy(entries)?;
     }
     submission.finish(owner, tidy(&seeds)?, options).await
+}
+
+/// A body that is held in memory, and so may be as large as a list.
+pub async fn whole_body(request: Request, limits: &Limits) -> Result<Vec<u8>> {
+    let body =
+        request.into_body().into_data_stream().map_err(|_| Code::BadRequest.because("the request was cut short"));
+    collect(body, &mut limits.max_list.as_u64(), limits).await
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {

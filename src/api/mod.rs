@@ -2,6 +2,8 @@
 
 mod access;
 mod events;
+mod exports;
+mod glossaries;
 mod intake;
 mod jobs;
 mod logs;
@@ -10,6 +12,7 @@ mod problem;
 mod results;
 mod router;
 mod spec;
+mod terms;
 
 pub use access::LOCAL_OWNER;
 pub use router::{App, document, router};

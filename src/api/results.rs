@@ -1,4 +1,4 @@
-//! A job's results: terms, domain queries, page outcomes and convergence.
+//! A job's results: domain queries, page outcomes and convergence.
 
 use axum::{
     Json,
@@ -14,19 +14,21 @@ use super::{
     App,
     access::Owner,
     events::{Wait, wait_for},
-    spec::{PageList, QueryList, TermList},
+    spec::{PageList, QueryList},
 };
 use crate::{
     error::{Code, Result},
+    export::plot,
     pipeline::PageStatus,
     store::{
         jobs,
         record::{Kind, Step, name_of},
-        results::{self, Range, Slice, Trace},
+        results::{self, Range, Slice, Stage, Trace},
     },
+    text::segment::Language,
 };
 
-const DEFAULT_TOP: u32 = 500;
+pub const DEFAULT_TOP: u32 = 500;
 const LONGEST_PAGE: u32 = 100_000;
 
 #[derive(Deserialize, IntoParams)]
@@ -57,32 +59,12 @@ pub async fn require_step(app: &App, owner: &str, id: Uuid, step: Step, wait: Op
     }
 }
 
-fn listed(name: &str, Slice { array, total }: Slice) -> Response {
-    ([(header::CONTENT_TYPE, "application/json")], format!(r#"{{"{name}":{array},"total":{total}}}"#)).into_response()
+pub fn json_text(body: String) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], body).into_response()
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct TermFilter {
-    /// Only terms that hold this text, whatever its case, width or script.
-    search: Option<String>,
-}
-
-/// Get a job's terms, best first
-///
-/// Answers 409 until the job has succeeded.
-#[utoipa::path(get, path = "/jobs/{id}/terms", tag = "results", params(("id" = Uuid, Path), Paging, TermFilter, Wait),
-    responses((status = 200, description = "A page of terms", body = TermList)))]
-pub async fn list_terms(
-    State(app): State<App>,
-    Owner(owner): Owner,
-    Path(id): Path<Uuid>,
-    Query(paging): Query<Paging>,
-    Query(filter): Query<TermFilter>,
-    Query(wait): Query<Wait>,
-) -> Result<Response> {
-    require_step(&app, &owner, id, Step::Terms, wait.wait).await?;
-    Ok(listed("terms", results::terms(&app.service.pool, id, paging.range(), filter.search.as_deref()).await?))
+pub fn listed(name: &str, Slice { array, total }: Slice) -> Response {
+    json_text(format!(r#"{{"{name}":{array},"total":{total}}}"#))
 }
 
 /// Get a job's domain queries, best first
@@ -138,4 +120,28 @@ pub async fn get_convergence(
 ) -> Result<Json<Stages>> {
     jobs::state(&app.service.pool, &owner, id).await?;
     Ok(Json(Stages { stages: results::traces(&app.service.pool, id).await? }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Labels {
+    /// The language of the axes' names: `en` by default.
+    language: Option<Language>,
+}
+
+/// Get a plot of one stage's convergence
+#[utoipa::path(get, path = "/jobs/{id}/convergence/{stage}", tag = "results",
+    params(("id" = Uuid, Path), ("stage" = Stage, Path), Labels),
+    responses((status = 200, description = "The plot", body = String, content_type = "image/svg+xml")))]
+pub async fn plot_convergence(
+    State(app): State<App>,
+    Owner(owner): Owner,
+    Path((id, stage)): Path<(Uuid, Stage)>,
+    Query(Labels { language }): Query<Labels>,
+) -> Result<impl IntoResponse> {
+    jobs::state(&app.service.pool, &owner, id).await?;
+    let trace = results::traces(&app.service.pool, id).await?.into_iter().find(|trace| trace.stage == stage);
+    let trace = trace.ok_or_else(|| Code::NotFound.because("that stage has not finished, or ran no solver"))?;
+    let svg = plot::convergence(&trace.convergence.ssd, language.unwrap_or(Language::En))?;
+    Ok(([(header::CONTENT_TYPE, "image/svg+xml")], svg))
 }

@@ -21,8 +21,8 @@ use utoipa::{OpenApi, openapi};
 use utoipa_axum::{router::OpenApiRouter, routes};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::{events, jobs, logs, operations, problem, results, spec};
-use crate::jobs::Service;
+use super::{events, exports, glossaries, jobs, logs, operations, problem, results, spec, terms};
+use crate::{jobs::Service, ui};
 
 #[derive(Clone)]
 pub struct App {
@@ -40,12 +40,26 @@ fn routes() -> (Router<App>, openapi::OpenApi) {
         .routes(routes!(jobs::retry_job))
         .routes(routes!(jobs::list_deliveries))
         .routes(routes!(events::follow_job))
-        .routes(routes!(results::list_terms))
+        .routes(routes!(terms::list_terms))
+        .routes(routes!(terms::get_term))
+        .routes(routes!(terms::suggest_seeds))
+        .routes(routes!(exports::export_job))
         .routes(routes!(results::list_queries))
         .routes(routes!(results::list_pages))
         .routes(routes!(results::get_convergence))
+        .routes(routes!(results::plot_convergence))
         .routes(routes!(logs::create_log, logs::list_logs))
         .routes(routes!(logs::get_log, logs::delete_log))
+        .routes(routes!(glossaries::list_glossaries))
+        .routes(routes!(glossaries::create_glossary, glossaries::get_glossary, glossaries::delete_glossary))
+        .routes(routes!(glossaries::list_glossary_terms, glossaries::decide_terms))
+        .routes(routes!(glossaries::import_terms))
+        .routes(routes!(glossaries::list_changes))
+        .routes(routes!(glossaries::undo_change))
+        .routes(routes!(glossaries::get_history))
+        .routes(routes!(glossaries::create_link, glossaries::revoke_link))
+        .routes(routes!(exports::export_glossary))
+        .routes(routes!(exports::read_link))
         .routes(routes!(operations::health))
         .routes(routes!(operations::ready))
         .routes(routes!(operations::get_metrics))
@@ -76,7 +90,7 @@ pub fn router(app: App) -> Router {
         .map_response(axum::response::IntoResponse::into_response)
         .layer(CatchPanicLayer::new())
         .layer(DefaultBodyLimit::max(app.service.settings.max_upload.as_u64() as usize));
-    router.merge(swagger).layer(layers).with_state(app)
+    router.merge(swagger).merge(ui::routes()).layer(layers).with_state(app)
 }
 
 /// Logs the route and not the URL, whose parameters can hold users' text.

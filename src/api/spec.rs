@@ -1,25 +1,28 @@
 //! The parts of the OpenAPI document that no handler's types give: bodies that are streamed or served as stored, the
 //! key, and the problem document that any operation can answer with.
 
+use std::collections::BTreeMap;
+
+use clap::ValueEnum;
 use utoipa::{
-    OpenApi, ToSchema,
+    IntoResponses, OpenApi, PartialSchema, ToSchema,
     openapi::{
-        self, ContentBuilder, Ref, ResponseBuilder,
+        self, ContentBuilder, HeaderBuilder, Ref, RefOr, Response, ResponseBuilder,
         security::{HttpAuthScheme, HttpBuilder, SecurityScheme},
     },
 };
 
 use super::problem::{self, Problem};
 use crate::{
+    export::{Format, listing::Selection},
     pipeline::{Options, PageOutcome, PageStatus},
     store::{record::Status, results::RankedQuery},
-    terms::term::Term,
 };
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "termsift", description = "Finds a field's terms in a search click log or in documents."),
-    components(schemas(Problem, Status, PageStatus)),
+    components(schemas(Problem, Status, PageStatus, Format, Selection)),
     security((), ("key" = [])),
 )]
 pub struct Base;
@@ -42,6 +45,21 @@ pub fn complete(spec: &mut openapi::OpenApi) {
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
 pub struct File(#[expect(dead_code, reason = "only describes a body")] Vec<u8>);
+
+/// An export, whose media type depends on its format.
+pub struct Download;
+
+impl IntoResponses for Download {
+    fn responses() -> BTreeMap<String, RefOr<Response>> {
+        let left_out = HeaderBuilder::new().schema(Some(u32::schema()));
+        let left_out = left_out.description(Some("How many written forms the format cannot hold")).build();
+        let response = ResponseBuilder::new().description("The file").header("Termsift-Left-Out", left_out);
+        let media_types = Format::value_variants().iter().map(|format| format.file_type().0);
+        let response =
+            media_types.fold(response, |response, kind| response.content(kind, ContentBuilder::new().build()));
+        BTreeMap::from([("200".into(), response.build().into())])
+    }
+}
 
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "only describes a body")]
@@ -94,6 +112,5 @@ macro_rules! list {
     };
 }
 
-list!(TermList, terms, Term);
 list!(QueryList, queries, RankedQuery);
 list!(PageList, pages, PageOutcome);

@@ -11,6 +11,10 @@ use walkdir::WalkDir;
 
 use crate::{
     error::{Code, Error, Result},
+    export::{
+        decision::{self, Decision, Verdict},
+        import,
+    },
     limits::Limits,
     progress::Progress,
     text::{input::Input, list},
@@ -29,6 +33,19 @@ pub fn open(path: &Path) -> Result<Input<'static>> {
 
 pub fn read_list(path: Option<&Path>, encoding: Option<&'static Encoding>, limits: &Limits) -> Result<Vec<String>> {
     path.map_or(Ok(Vec::new()), |path| list::read(open(path)?, encoding, limits))
+}
+
+/// The decisions in files whose terms have a status by default. Of two decisions on a term, the later stands.
+pub fn read_decisions(
+    files: [(Option<&Path>, Verdict); 2],
+    encoding: Option<&'static Encoding>,
+    limits: &Limits,
+) -> Result<Vec<Decision>> {
+    let mut proposals = Vec::new();
+    for (path, status) in files.into_iter().filter_map(|(path, status)| Some((path?, status))) {
+        proposals.extend(import::read(open(path)?, status, encoding, limits)?);
+    }
+    Ok(decision::check(proposals)?.into_values().map(|proposal| proposal.over(None)).collect())
 }
 
 /// Files that have been found, so that a wrong path is refused before any work is done.

@@ -8,13 +8,18 @@ use std::{
 
 use super::{
     block_on,
-    files::{Files, about, read_list},
+    files::{Files, about, read_decisions, read_list},
     output::{self, showing, warn},
 };
 use crate::{
     corpus,
     crawl::{CrawlSettings, Crawler, LocalMemory},
-    error::Result,
+    error::{Code, Result},
+    export::{
+        Format,
+        decision::{Verdict, accepted_terms},
+        listing::{self, ListedTerm},
+    },
     limits::Limits,
     pipeline::{self, Gathered, Given, Material, Options, QueryRanking},
     progress::Progress,
@@ -22,6 +27,8 @@ use crate::{
 };
 
 const DEFAULT_TOP: u32 = 500;
+/// Decisions re-rank at least this many terms, so that good ones can rise from far below `top`.
+const RERANKED: usize = 10_000;
 
 /// What `mine` and `queries` both take.
 #[derive(clap::Args)]
@@ -117,14 +124,6 @@ impl Queries {
     }
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// A term and its score on each line
-    Tsv,
-    /// Each term with its evidence
-    Json,
-}
-
 #[derive(clap::Args)]
 pub struct Mine {
     /// Documents to mine in place of a log: files, folders or zip archives
@@ -136,6 +135,13 @@ pub struct Mine {
     /// Save the pages that were mined, for later use as --pages
     #[arg(long, value_name = "FILE", requires = "log")]
     save_pages: Option<PathBuf>,
+    /// Terms that a reviewer has accepted, one a line, or a CSV export with statuses. They count as seeds and
+    /// dictionary words, come first, and re-rank the rest
+    #[arg(long = "accepted", value_name = "FILE")]
+    accepted_file: Option<PathBuf>,
+    /// Terms that a reviewer has rejected, in the same form. They are left out, and re-rank the rest
+    #[arg(long = "rejected", value_name = "FILE")]
+    rejected_file: Option<PathBuf>,
     /// How to print the terms [default: a table on a terminal, and otherwise tsv]
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -146,8 +152,15 @@ pub struct Mine {
 }
 
 impl Mine {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        if self.format == Some(Format::Xlsx) && io::stdout().is_terminal() {
+            return Err(Code::InvalidOptions.because("xlsx is not text; send it to a file with > terms.xlsx"));
+        }
         let (corpus, pages) = (Files::find(&self.corpus)?, Files::find(&self.pages)?);
+        let files =
+            [(self.accepted_file.as_deref(), Verdict::Accepted), (self.rejected_file.as_deref(), Verdict::Rejected)];
+        let decisions = read_decisions(files, self.inputs.options.encoding(), &self.inputs.limits)?;
+        self.inputs.options.accepted = accepted_terms(&decisions);
         let task = self.inputs.check(&corpus, &pages)?;
         let Task { seeds, options, limits, progress, .. } = &task;
         let crawls = pages.is_empty() && options.crawl;
@@ -175,29 +188,18 @@ impl Mine {
 
         let queries = ranking.as_ref().map_or(&[][..], |ranking| &ranking.queries);
         let top = options.top.unwrap_or(DEFAULT_TOP) as usize;
+        // Rejected terms are ranked with the others, since the re-ranking learns from them.
+        let depth = if decisions.is_empty() { top } else { RERANKED.max(top + decisions.len()) };
         let ranked = showing("ranking terms", progress, || {
-            pipeline::rank_terms(&material, queries, seeds, options, top, progress)
+            pipeline::rank_terms(&material, queries, seeds, options, depth, progress)
         })?;
         warn(&ranked.warnings);
-        output::print(|out| match self.format {
-            None if io::stdout().is_terminal() => {
-                let rows = ranked.terms.iter().map(|term| {
-                    let score = format!("{:.4}", term.score);
-                    [
-                        term.rank.to_string(),
-                        term.term.clone(),
-                        score,
-                        term.frequency.to_string(),
-                        term.pages.to_string(),
-                    ]
-                });
-                output::table(out, ["rank", "term", "score", "frequency", "pages"], rows)
-            }
-            None | Some(Format::Tsv) => {
-                ranked.terms.iter().try_for_each(|term| writeln!(out, "{}\t{}", term.term, term.score))
-            }
-            Some(Format::Json) => output::json(out, &serde_json::json!({"terms": ranked.terms})),
-        })
+        let terms = if decisions.is_empty() {
+            ranked.terms.into_iter().map(ListedTerm::from).collect()
+        } else {
+            listing::review(ranked.terms, &decisions, top)
+        };
+        output::terms(terms, self.format)
     }
 }
 

@@ -9,7 +9,11 @@ use std::{
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::{error::Result, progress::Progress};
+use crate::{
+    error::Result,
+    export::{Format, Terms, listing::ListedTerm},
+    progress::Progress,
+};
 
 /// Writes to standard output. A reader that has seen enough, as `head` does, is no error.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -42,6 +46,22 @@ pub fn table<const N: usize>(
         writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
     }
     Ok(())
+}
+
+/// Prints terms in a format; without one, as a table on a terminal and otherwise as TSV.
+pub fn terms(terms: Vec<ListedTerm>, format: Option<Format>) -> Result<()> {
+    if format.is_none() && io::stdout().is_terminal() {
+        let rows = terms.into_iter().map(|ListedTerm { term, .. }| {
+            let score = format!("{:.4}", term.score);
+            [term.rank.to_string(), term.term, score, term.frequency.to_string(), term.pages.to_string()]
+        });
+        return print(|out| table(out, ["rank", "term", "score", "frequency", "pages"], rows));
+    }
+    let exported = Terms::Ranked(terms).export(format.unwrap_or(Format::Tsv), "terms")?;
+    if exported.left_out > 0 {
+        warn(&[format!("words left out, as this dictionary cannot match them: {}", exported.left_out)]);
+    }
+    print(|out| out.write_all(&exported.bytes))
 }
 
 pub fn warn(warnings: &[String]) {

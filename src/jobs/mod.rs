@@ -5,6 +5,7 @@ pub mod compute;
 pub mod crawl_memory;
 mod janitor;
 mod memory;
+pub mod review;
 mod service;
 mod steps;
 pub mod submission;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use sqlx::{Postgres, Transaction};
 use tokio::runtime::Handle;
 
-use super::{Service, checkpoint, compute::Compute, crawl_memory::StoredMemory};
+use super::{Service, checkpoint, compute::Compute, crawl_memory::StoredMemory, review};
 use crate::{
     error::{Code, Result},
     pipeline::{self, Material, QueryRanking},
@@ -39,6 +39,7 @@ impl Steps<'_> {
         if self.job.kind == Kind::Read {
             return self.read_log().await.map(Some);
         }
+        review::apply_glossary(&self.service.worker_pool, &self.job.owner, &mut self.job.request.options).await?;
         let ranking = match self.resume(QUERIES, Step::Queries).await? {
             _ if self.uploads(Part::Corpus).is_some() => None,
             Some(ranking) => Some(ranking),
@@ -119,7 +120,7 @@ impl Steps<'_> {
         let (request, progress) = (self.job.request.clone(), self.progress.clone());
         let rank = move || {
             let ranking = pipeline::rank_queries(&graph, &request.seeds, &request.options, &progress)?;
-            Ok((Rows::queries(&ranking.queries), checkpoint::encode(QUERIES, &ranking)?, ranking))
+            Ok((Rows::queries(&ranking.queries, &request.options), checkpoint::encode(QUERIES, &ranking)?, ranking))
         };
         let (rows, checkpoint, ranking) = self.compute.run(rank).await?;
         let summary = &mut self.job.summary;

@@ -21,6 +21,7 @@ use crate::{
     pipeline::{Given, Options},
     querylog,
     store::{
+        glossaries,
         jobs::{self, Created, Idempotency, NewJob},
         record::{Kind, Part, Request, Upload},
         uploads::{self, HOLD_SECONDS},
@@ -88,6 +89,12 @@ impl Submission {
 
     pub async fn finish(mut self, owner: &str, seeds: Vec<String>, options: Options) -> Result<Created> {
         self.check(&seeds, &options).await?;
+        if let Some(name) = &options.glossary {
+            let accepted = glossaries::get(&self.service.pool, owner, name).await?.accepted as usize;
+            // Its accepted terms stand in for seeds, but an empty glossary does not.
+            let given = self.given(seeds.len().max(accepted.min(1)));
+            Options { glossary: None, ..options.clone() }.check(given, &self.service.settings.limits)?;
+        }
         self.hashes.sort_by_key(|&(part, _)| part);
         let idempotency = self.idempotency_key.take().map(|key| {
             let fingerprint = Sha256::digest(format!("{:?}{}", self.hashes, serde_json::json!([seeds, options])));
@@ -111,10 +118,13 @@ impl Submission {
         jobs::create(pool, owner, &job, log.as_ref(), idempotency.as_ref(), settings.max_queued).await
     }
 
+    fn given(&self, seeds: usize) -> Given {
+        let has = |part| self.uploads.iter().any(|upload| upload.part == part);
+        Given { log: has(Part::Log), corpus: has(Part::Corpus), pages: has(Part::Pages), seeds }
+    }
+
     async fn check(&self, seeds: &[String], options: &Options) -> Result<()> {
-        let (settings, has) = (&self.service.settings, |part| self.uploads.iter().any(|upload| upload.part == part));
-        let given =
-            Given { log: has(Part::Log), corpus: has(Part::Corpus), pages: has(Part::Pages), seeds: seeds.len() };
+        let (settings, given) = (&self.service.settings, self.given(seeds.len()));
         match self.kind {
             Kind::Mine => options.check(given, &settings.limits)?,
             Kind::Read if given.log => options.check_for_reading()?,

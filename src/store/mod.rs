@@ -5,6 +5,8 @@ pub mod chunks;
 pub mod cluster;
 pub mod crawl;
 mod database;
+pub mod decisions;
+pub mod glossaries;
 pub mod jobs;
 pub mod keys;
 mod postgres_programs;

@@ -2,14 +2,15 @@
 //! page of results parses nothing.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use sqlx::{PgConnection, PgPool};
+use sqlx::{PgConnection, PgPool, types::Json};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{database::json, record::name_of};
 use crate::{
     error::{Code, Result},
-    pipeline::{DomainQuery, PageOutcome, PageStatus},
+    export::listing::Outline,
+    pipeline::{DomainQuery, Options, PageOutcome, PageStatus},
     rank::Convergence,
     terms::term::Term,
     text::fold::fold_term,
@@ -46,18 +47,22 @@ pub struct Rows {
     insert: &'static str,
     labels: Vec<String>,
     bodies: Vec<String>,
+    /// Only terms have them.
+    profiles: Vec<Vec<u8>>,
 }
 
 impl Rows {
-    pub fn queries(queries: &[DomainQuery]) -> Self {
+    pub fn queries(queries: &[DomainQuery], options: &Options) -> Self {
         let row = |(query, rank): (&DomainQuery, u32)| {
             json(&RankedQuery { rank, query: query.query.clone(), score: query.score, searches: query.searches })
         };
         Self {
             clear: "delete from queries where job_id = $1",
-            insert: "insert into queries select $1, $2 + n, body::json from unnest($3::text[], $4::text[])
+            insert:
+                "insert into queries select $1, $2 + n, body::json, label::boolean from unnest($3::text[], $4::text[])
                 with ordinality as t (label, body, n)",
-            labels: vec![String::new(); queries.len()],
+            labels: queries.iter().map(|query| query.may_show(options).to_string()).collect(),
+            profiles: Vec::new(),
             bodies: queries.iter().zip(1..).map(row).collect(),
         }
     }
@@ -68,16 +73,19 @@ impl Rows {
             insert: "insert into pages select $1, $2 + n, label, body::json from unnest($3::text[], $4::text[])
                 with ordinality as t (label, body, n)",
             labels: pages.iter().map(|page| name_of(page.status)).collect(),
+            profiles: Vec::new(),
             bodies: pages.iter().map(json).collect(),
         }
     }
 
     pub fn terms(terms: &[Term]) -> Self {
+        let (labels, profiles) = terms.iter().map(Outline::of).map(|outline| (outline.forms, outline.profile)).unzip();
         Self {
             clear: "delete from terms where job_id = $1",
-            insert: "insert into terms select $1, $2 + n, label, body::json from unnest($3::text[], $4::text[])
-                with ordinality as t (label, body, n)",
-            labels: terms.iter().map(|term| fold_term(&term.term)).collect(),
+            insert: "insert into terms select $1, $2 + n, label, body::json, profile
+                from unnest($3::text[], $4::text[], $5::bytea[]) with ordinality as t (label, body, profile, n)",
+            labels,
+            profiles,
             bodies: terms.iter().map(json).collect(),
         }
     }
@@ -86,7 +94,8 @@ impl Rows {
         sqlx::query(self.clear).bind(job).execute(&mut *connection).await?;
         for (batch, (labels, bodies)) in self.labels.chunks(BATCH).zip(self.bodies.chunks(BATCH)).enumerate() {
             let query = sqlx::query(self.insert).bind(job).bind((batch * BATCH) as i64);
-            query.bind(labels).bind(bodies).execute(&mut *connection).await?;
+            let profiles = self.profiles.chunks(BATCH).nth(batch).unwrap_or_default();
+            query.bind(labels).bind(bodies).bind(profiles).execute(&mut *connection).await?;
         }
         Ok(())
     }
@@ -162,12 +171,44 @@ pub async fn pages(pool: &PgPool, job: Uuid, range: Range, status: Option<PageSt
 
 /// With `search`, only the terms that hold that text, under the fold.
 pub async fn terms(pool: &PgPool, job: Uuid, range: Range, search: Option<&str>) -> Result<Slice> {
-    slice(pool, slice_of!("terms", "($4::text is null or strpos(key, $4) > 0)"), job, range, search.map(fold_term))
+    slice(pool, slice_of!("terms", "($4::text is null or strpos(forms, $4) > 0)"), job, range, search.map(fold_term))
         .await
 }
 
+/// The terms of these ranks, in the order given.
+pub async fn terms_at(pool: &PgPool, job: Uuid, ranks: Vec<i64>) -> Result<Slice> {
+    let sql = "select '[' || coalesce(string_agg(body::text, ','), '') || ']' as array, count(*) as total
+        from (select (select body from terms where job_id = $1 and rank = wanted) as body
+            from unnest($2::bigint[]) as wanted) as t";
+    Ok(sqlx::query_as(sql).bind(job).bind(ranks).fetch_one(pool).await?)
+}
+
+/// One term, as JSON.
+pub async fn term(pool: &PgPool, job: Uuid, rank: u32) -> Result<Option<String>> {
+    let query = sqlx::query_scalar("select body::text from terms where job_id = $1 and rank = $2");
+    Ok(query.bind(job).bind(i64::from(rank)).fetch_optional(pool).await?)
+}
+
+/// Every term, best first, without its evidence.
+pub async fn outlines(pool: &PgPool, job: Uuid) -> Result<Vec<Outline>> {
+    let query = sqlx::query_as("select forms, profile from terms where job_id = $1 order by rank");
+    Ok(query.bind(job).fetch_all(pool).await?.into_iter().map(|(forms, profile)| Outline { forms, profile }).collect())
+}
+
+/// The best of the queries that `min_users` users typed.
+pub async fn showable_queries(pool: &PgPool, job: Uuid, top: i64) -> Result<Vec<RankedQuery>> {
+    let sql = "select body from queries where job_id = $1 and may_show order by rank limit $2";
+    let queries: Vec<Json<RankedQuery>> = sqlx::query_scalar(sql).bind(job).bind(top).fetch_all(pool).await?;
+    Ok(queries.into_iter().map(|query| query.0).collect())
+}
+
+/// The name of the glossary that a job was run with.
+pub async fn glossary_of(pool: &PgPool, job: Uuid) -> Result<Option<String>> {
+    let query = sqlx::query_scalar::<_, Json<Options>>("select options from jobs where id = $1");
+    Ok(query.bind(job).fetch_optional(pool).await?.and_then(|options| options.0.glossary))
+}
+
 pub async fn traces(pool: &PgPool, job: Uuid) -> Result<Vec<Trace>> {
-    let query =
-        sqlx::query_scalar::<_, sqlx::types::Json<Trace>>("select body from traces where job_id = $1 order by stage");
+    let query = sqlx::query_scalar::<_, Json<Trace>>("select body from traces where job_id = $1 order by stage");
     Ok(query.bind(job).fetch_all(pool).await?.into_iter().map(|trace| trace.0).collect())
 }

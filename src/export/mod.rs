@@ -1,0 +1,15 @@
+//! From a ranking to a dictionary in use: a reviewer's decisions, what they make of a ranking, and the files in which
+//! terms leave.
+
+pub mod decision;
+mod dictionaries;
+mod format;
+pub mod import;
+pub mod listing;
+pub mod plot;
+mod sheets;
+mod termbases;
+#[cfg(test)]
+mod tests;
+
+pub use format::{Exported, Format, Terms};
