@@ -33,7 +33,8 @@ pub fn convergence(ssd: &[f64], language: Language) -> Result<String> {
             .build_cartesian_2d(0..ssd.len().max(2), low..high)?;
         chart
             .configure_mesh()
-            .max_light_lines(0)
+            .max_light_lines(1)
+            .light_line_style(TRANSPARENT)
             .bold_line_style(GRID)
             .axis_style(GRID)
             .label_style(text.into_font().color(&INK))

@@ -15,6 +15,14 @@ macro_rules! embed {
 }
 
 const FILES: &[&[(&str, &str, &str)]] = &[
+    &[("/", "text/html; charset=utf-8", include_str!("index.html"))],
+    embed!("/ui/", "", "image/svg+xml": "icon.svg"),
+    embed!("/ui/", "", "text/css; charset=utf-8": "base.css" "pages/pages.css" "review/review.css"),
+    embed!("/ui/", "", "text/javascript; charset=utf-8":
+        "api.js" "dom.js" "download.js" "language.js" "main.js" "messages.js" "table.js" "widgets.js" "pages/drop.js"
+        "pages/glossaries.js" "pages/glossary.js" "pages/job.js" "pages/jobs.js" "pages/key.js" "pages/new-job.js"
+        "pages/options.js" "pages/report.js" "pages/results.js" "review/evidence.js" "review/grid.js"
+        "review/review.js" "review/session.js" "review/why.js"),
     embed!("/ui/example/", "../../examples/pests/", "text/plain; charset=utf-8": "log.tsv" "pages.jsonl" "seeds.txt"),
 ];
 

@@ -1,0 +1,19 @@
+//! That the web app's files are served. `tests/browser` uses the app itself.
+
+use crate::support::{Server, repository};
+
+#[tokio::test]
+async fn every_file_of_the_web_app_is_served_without_a_key_under_a_strict_policy() {
+    let server = Server::start().await;
+    server.client_of("ann");
+    let names = walkdir::WalkDir::new(repository("src/ui")).into_iter().flatten().filter_map(|entry| {
+        let path = entry.path().to_str()?.strip_prefix(&repository("src"))?.replace("/ui/index.html", "/");
+        (entry.file_type().is_file() && !path.ends_with(".rs") && !path.ends_with(".d.ts")).then_some(path)
+    });
+    for path in names.chain(["/ui/example/log.tsv".into()]) {
+        let file = server.get(&path).await;
+        assert_eq!(file.status, 200, "{path}");
+        let policy = file.headers["content-security-policy"].to_str().unwrap();
+        assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"));
+    }
+}
