@@ -116,7 +116,7 @@ export async function follow(id, signal, onChange) {
       const response = await request(`jobs/${id}/events`, { signal });
       const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
       let rest = "";
-      for (let chunk; (chunk = (await reader?.read())?.value) !== undefined; ) {
+      for (let chunk; (chunk = (await reader?.read())?.value) !== undefined;) {
         const lines = (rest + chunk).split("\n");
         rest = lines.pop() ?? "";
         for (const line of lines.filter((line) => line.startsWith("data:"))) {

@@ -35,9 +35,22 @@ async function save(response) {
  */
 export function offerDownload(path, statuses, job) {
   const choice = (/** @type {string[]} */ [value, name], /** @type {number} */ place) =>
-    h("label", "format", h("input", { type: "radio", name: "format", value, checked: place === 0 }), h("strong", "", name), h("span", "hint", named("format", value)));
-  const formats = h("div", { class: "formats", role: "radiogroup", "aria-label": t("download.format") }, Object.entries(FORMATS).map(choice));
-  const status = select({}, statuses.map((status) => [status, named("selection", status)]));
+    h(
+      "label",
+      "format",
+      h("input", { type: "radio", name: "format", value, checked: place === 0 }),
+      h("strong", "", name),
+      h("span", "hint", named("format", value)),
+    );
+  const formats = h(
+    "div",
+    { class: "formats", role: "radiogroup", "aria-label": t("download.format") },
+    Object.entries(FORMATS).map(choice),
+  );
+  const status = select(
+    {},
+    statuses.map((status) => [status, named("selection", status)]),
+  );
   const top = h("input", { type: "number", min: 1, max: 1e9, placeholder: t("download.topDefault") });
   const body = [formats, h("div", "fields", field(t("download.which"), status), job && field(t("download.top"), top))];
   dialog(t("download"), body, t("download"), async () => {

@@ -43,8 +43,15 @@ async function show() {
   const { signal } = (leaving = new AbortController());
   const [address, query] = location.hash.replace(/^#\/?/, "").split("?");
   const [section, ...path] = address.split("/");
-  const links = [["", t("newJob")], ["jobs", t("jobs")], ["glossaries", t("glossaries")]];
-  fill(navigation, links.map(([to, name]) => h("a", { href: `#/${to}`, "aria-current": to === section && "page" }, name)));
+  const links = [
+    ["", t("newJob")],
+    ["jobs", t("jobs")],
+    ["glossaries", t("glossaries")],
+  ];
+  fill(
+    navigation,
+    links.map(([to, name]) => h("a", { href: `#/${to}`, "aria-current": to === section && "page" }, name)),
+  );
   const content = await page(section, { path, query: new URLSearchParams(query), signal }).catch(errorPage);
   if (signal.aborted) return;
   document.querySelector("dialog")?.close();
@@ -54,7 +61,11 @@ async function show() {
 
 document.documentElement.lang = locale;
 const brand = h("a", { class: "brand", href: "#/" }, h("img", { src: "ui/icon.svg", alt: "" }), "termsift");
-const tools = [h("a", { href: "docs/" }, "API"), h("a", { href: "#/key" }, t("key")), button(t("otherLanguage"), switchLanguage, "plain")];
+const tools = [
+  h("a", { href: "docs/" }, "API"),
+  h("a", { href: "#/key" }, t("key")),
+  button(t("otherLanguage"), switchLanguage, "plain"),
+];
 fill(document.body, h("header", "top", brand, navigation, h("div", "tools", tools)), main, toasts);
 
 // An action that fails, wherever it was started, says why.

@@ -18,8 +18,18 @@ const PAGE = 50;
  * @param {Row[]} rows
  */
 export function table(columns, rows) {
-  const head = h("tr", "", columns.map(([title, , kind]) => h("th", kind ?? "", title)));
-  const body = rows.map((row) => h("tr", "", columns.map(([, cell, kind]) => h("td", kind ?? "", cell(row)))));
+  const head = h(
+    "tr",
+    "",
+    columns.map(([title, , kind]) => h("th", kind ?? "", title)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      "",
+      columns.map(([, cell, kind]) => h("td", kind ?? "", cell(row))),
+    ),
+  );
   return h("div", "table", h("table", "", h("thead", "", head), h("tbody", "", body)));
 }
 
@@ -43,7 +53,13 @@ export function pagedTable(columns, fetchPage, whenEmpty) {
     const turn = (/** @type {string} */ label, /** @type {number} */ start) =>
       h("button", { type: "button", disabled: start < 0 || start >= total, onclick: () => turnTo(start) }, label);
     const range = h("span", "muted", t("page.range", offset + 1, offset + rows.length, total));
-    const pager = h("div", "pager", range, turn(t("page.previous"), offset - PAGE), turn(t("page.next"), offset + PAGE));
+    const pager = h(
+      "div",
+      "pager",
+      range,
+      turn(t("page.previous"), offset - PAGE),
+      turn(t("page.next"), offset + PAGE),
+    );
     return [table(columns, rows), total > PAGE && pager];
   });
   return { element, reload: load, restart: () => turnTo(0) };

@@ -17,7 +17,12 @@ export const button = (label, onclick, kind = "") => h("button", { type: "button
 export const badge = (kind, status) => h("span", `badge is-${status}`, named(kind, status));
 
 /** @param {string[]} texts */
-export const chips = (texts) => h("div", "chips", texts.map((text) => h("span", "chip", text)));
+export const chips = (texts) =>
+  h(
+    "div",
+    "chips",
+    texts.map((text) => h("span", "chip", text)),
+  );
 
 /**
  * @param {string} label
@@ -33,7 +38,11 @@ export const field = (label, control, hint) =>
  * @param {string | null} [chosen]
  */
 export const select = (attributes, choices, chosen) =>
-  h("select", attributes, choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    attributes,
+    choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 /**
  * @param {Child} title
@@ -65,11 +74,21 @@ export const explain = (error) => (error instanceof Error ? error.message : Stri
  * @param {Child[]} actions
  */
 export const failure = (title, detail, ...actions) =>
-  h("div", { class: "notice is-error", role: "alert" }, h("strong", "", title), h("p", "", detail), h("div", "actions", actions));
+  h(
+    "div",
+    { class: "notice is-error", role: "alert" },
+    h("strong", "", title),
+    h("p", "", detail),
+    h("div", "actions", actions),
+  );
 
 /** @param {[string, string][]} figures Each a label and its value. */
 export const figures = (figures) =>
-  h("dl", "figures", figures.map(([label, value]) => h("div", "", h("dt", "", label), h("dd", "", value))));
+  h(
+    "dl",
+    "figures",
+    figures.map(([label, value]) => h("div", "", h("dt", "", label), h("dd", "", value))),
+  );
 
 /**
  * An address from a log. It is a link only if it leads to a web page.
@@ -90,7 +109,12 @@ export const refresh = () => dispatchEvent(new HashChangeEvent("hashchange"));
 export function segments(label, choices, onChange) {
   const name = `segments-${Math.random()}`;
   const segment = (/** @type {[string, Child]} */ [value, text], /** @type {number} */ place) =>
-    h("label", "", h("input", { type: "radio", name, value, checked: place === 0, onchange: () => onChange(value) }), text);
+    h(
+      "label",
+      "",
+      h("input", { type: "radio", name, value, checked: place === 0, onchange: () => onChange(value) }),
+      text,
+    );
   return h("div", { class: "segments", role: "radiogroup", "aria-label": label }, choices.map(segment));
 }
 
@@ -163,7 +187,9 @@ export function loader(render) {
   const load = async () => {
     const turn = ++latest;
     /** @type {Child} */
-    const content = await render().catch((error) => failure(t("error.title"), explain(error), button(t("retry"), load)));
+    const content = await render().catch((error) =>
+      failure(t("error.title"), explain(error), button(t("retry"), load)),
+    );
     if (turn === latest) fill(element, content);
   };
   return { element, load, first: load() };

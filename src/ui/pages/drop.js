@@ -26,8 +26,21 @@ export function dropZone(name, label, hint, kind = "") {
     hover(false);
     if (event.dataTransfer?.files.length) choose(event.dataTransfer.files);
   };
-  const listeners = { ondrop, ondragover: () => hover(true), ondragleave: () => hover(false), onchange: () => choose(input.files) };
-  const zone = h("div", { class: `drop ${kind}`, ...listeners }, input, h("strong", "", label), state, h("span", "hint", hint), clear);
+  const listeners = {
+    ondrop,
+    ondragover: () => hover(true),
+    ondragleave: () => hover(false),
+    onchange: () => choose(input.files),
+  };
+  const zone = h(
+    "div",
+    { class: `drop ${kind}`, ...listeners },
+    input,
+    h("strong", "", label),
+    state,
+    h("span", "hint", hint),
+    clear,
+  );
   choose(null);
   return zone;
 }

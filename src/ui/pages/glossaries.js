@@ -29,6 +29,8 @@ export async function glossariesPage() {
   ];
   return [
     heading(t("glossaries"), t("glossaries.subtitle"), create()),
-    glossaries.length > 0 ? table(columns, glossaries) : empty(t("glossaries.none"), t("glossaries.noneText"), create()),
+    glossaries.length > 0
+      ? table(columns, glossaries)
+      : empty(t("glossaries.none"), t("glossaries.noneText"), create()),
   ];
 }

@@ -17,11 +17,15 @@ function progress(job) {
   const now = job.status === "running" ? steps.indexOf(step) : -1;
   const item = (/** @type {Step} */ step, /** @type {number} */ place) => {
     const seconds = job.timings[step];
-    const detail = place === now ? total && `${Math.floor((100 * done) / total)}%` : seconds !== undefined && t("job.seconds", seconds);
+    const detail =
+      place === now
+        ? total && `${Math.floor((100 * done) / total)}%`
+        : seconds !== undefined && t("job.seconds", seconds);
     const state = { class: place < now && "is-done", "aria-current": place === now && "step" };
     return h("li", state, h("strong", "", named("step", step)), h("span", "hint", detail || ""));
   };
-  const note = job.status === "queued" ? t("job.waiting") : seconds_left === null ? t("job.leave") : t("job.left", seconds_left);
+  const note =
+    job.status === "queued" ? t("job.waiting") : seconds_left === null ? t("job.leave") : t("job.left", seconds_left);
   const bar = h("progress", { value: total ? done / total : null, "aria-label": named("step", step) });
   return h("section", "card", h("ol", "steps", steps.map(item)), bar, h("p", "muted", note));
 }
@@ -35,23 +39,43 @@ const act = (job, action) => request(`jobs/${job.id}/${action}`, { method: "POST
 /** @param {Job} job */
 function head(job) {
   const remove = () =>
-    dialog(t("job.delete"), h("p", "", t("job.deleteText")), t("delete"), async () => {
-      await request(`jobs/${job.id}`, { method: "DELETE" });
-      location.hash = "#/jobs";
-    }, "danger");
+    dialog(
+      t("job.delete"),
+      h("p", "", t("job.deleteText")),
+      t("delete"),
+      async () => {
+        await request(`jobs/${job.id}`, { method: "DELETE" });
+        location.hash = "#/jobs";
+      },
+      "danger",
+    );
   const facts = [badge("job", job.status), " ", [job.options.method, when(job.created_at)].join(" · ")];
   const again = job.log_id && job.report && h("a", { class: "button", href: `#/?job=${job.id}` }, t("job.again"));
-  return heading(jobTitle(job), facts, hasEnded(job) ? [again, button(t("delete"), remove)] : button(t("job.cancel"), () => act(job, "cancel")));
+  return heading(
+    jobTitle(job),
+    facts,
+    hasEnded(job) ? [again, button(t("delete"), remove)] : button(t("job.cancel"), () => act(job, "cancel")),
+  );
 }
 
 /** @param {Job} job */
 function notices(job) {
   const title = t(job.status === "failed" ? "job.hasFailed" : "job.wasCancelled");
   const detail = job.status === "failed" ? (job.error?.detail ?? "") : t("job.resumes");
-  const warnings = h("ul", "", job.warnings.map((warning) => h("li", "", warning)));
+  const warnings = h(
+    "ul",
+    "",
+    job.warnings.map((warning) => h("li", "", warning)),
+  );
   return [
-    job.status !== "succeeded" && failure(title, detail, button(t("retry"), () => act(job, "retry"))),
-    job.warnings.length > 0 && h("details", "notice is-warning", h("summary", "", t("job.warnings", job.warnings.length)), warnings),
+    job.status !== "succeeded" &&
+      failure(
+        title,
+        detail,
+        button(t("retry"), () => act(job, "retry")),
+      ),
+    job.warnings.length > 0 &&
+      h("details", "notice is-warning", h("summary", "", t("job.warnings", job.warnings.length)), warnings),
   ];
 }
 
@@ -84,7 +108,12 @@ export async function jobPage({ path: [id, chosen], signal }) {
   ].filter((tab) => tab.applies);
   const current = tabs.find((tab) => tab.name === chosen) ?? tabs.at(0);
   const links = tabs.map(({ name, count }) =>
-    h("a", { href: `#/jobs/${id}/${name}`, "aria-current": name === current?.name && "page" }, named("tab", name), count ? h("span", "count", number(count)) : null),
+    h(
+      "a",
+      { href: `#/jobs/${id}/${name}`, "aria-current": name === current?.name && "page" },
+      named("tab", name),
+      count ? h("span", "count", number(count)) : null,
+    ),
   );
   return [head(job), notices(job), current && [h("nav", "tabs", links), await current.show(job, signal)]];
 }

@@ -11,7 +11,8 @@ import { badge, empty, heading } from "../widgets.js";
  * @param {Job} job
  */
 export function jobTitle(job) {
-  const names = job.seeds.length > 0 ? job.seeds.map((report) => report.seed) : job.report?.files.map((file) => file.name);
+  const names =
+    job.seeds.length > 0 ? job.seeds.map((report) => report.seed) : job.report?.files.map((file) => file.name);
   if (!names) return t(job.log_id ? "job.ofLog" : "job.ofCorpus", job.id.slice(0, 8));
   return names.slice(0, 3).join(" · ") + (names.length > 3 ? " …" : "");
 }
@@ -30,12 +31,16 @@ export async function jobsPage({ signal }) {
     [t("terms"), (job) => (job.status === "succeeded" ? number(job.counts.terms) : "–"), "number"],
     [t("job.created"), (job) => when(job.created_at), "optional number muted"],
   ];
-  const list = pagedTable(columns, async (offset, limit) => {
+  const list = pagedTable(
+    columns,
+    async (offset, limit) => {
       /** @type {{jobs: Job[], total: number}} */
       const { jobs, total } = await call("jobs", { query: { offset, limit } });
       isBusy = !jobs.every(hasEnded);
       return [jobs, total];
-    }, () => empty(t("jobs.none"), t("jobs.noneText"), start()));
+    },
+    () => empty(t("jobs.none"), t("jobs.noneText"), start()),
+  );
   const timer = setInterval(() => {
     if (signal.aborted) clearInterval(timer);
     else if (isBusy) list.reload();

@@ -7,7 +7,13 @@ import { button, card, explain, field, form, refresh } from "../widgets.js";
 
 /** @param {boolean} isNeeded Whether this stands in for a page that the server refused. */
 export function keyPage(isNeeded = false) {
-  const input = h("input", { type: "password", autocomplete: "off", required: true, pattern: "\\s*[!-~]+\\s*", placeholder: "tsk_…" });
+  const input = h("input", {
+    type: "password",
+    autocomplete: "off",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+    placeholder: "tsk_…",
+  });
   const problem = h("p", { class: "error", role: "alert" });
   const use = async (/** @type {string} */ value) => {
     const earlier = key.get();
@@ -21,7 +27,12 @@ export function keyPage(isNeeded = false) {
     if (isNeeded) refresh();
     else location.hash = "#/jobs";
   };
-  const actions = h("div", "actions", h("button", "primary", t("key.use")), key.get() && button(t("key.forget"), () => use("")));
+  const actions = h(
+    "div",
+    "actions",
+    h("button", "primary", t("key.use")),
+    key.get() && button(t("key.forget"), () => use("")),
+  );
   const fields = form("stack", () => use(input.value.trim()), field(t("key"), input, t("key.hint")), problem, actions);
   const how = [h("p", "muted", t("key.how")), h("code", "", "termsift keys create OWNER")];
   return h("div", "slim", card(t(isNeeded ? "key.needed" : "key"), how, fields));

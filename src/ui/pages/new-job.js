@@ -19,14 +19,26 @@ async function example() {
 export async function newJobPage({ query, signal }) {
   const id = query.get("job");
   /** @type {[Glossary[], Awaited<ReturnType<typeof advancedOptions>>, Job | null]} */
-  const [glossaries, advanced, earlier] = await Promise.all([listGlossaries(), advancedOptions(), id ? call(`jobs/${encodeURIComponent(id)}`) : null]);
+  const [glossaries, advanced, earlier] = await Promise.all([
+    listGlossaries(),
+    advancedOptions(),
+    id ? call(`jobs/${encodeURIComponent(id)}`) : null,
+  ]);
   const logId = earlier?.log_id;
   if (earlier) advanced.write(earlier.options);
 
   const seedLines = [...(earlier?.seeds ?? []).map((report) => report.seed), ...query.getAll("seed")];
   const seeds = h("textarea", { name: "seeds", rows: 4, placeholder: t("new.seedsExample") }, seedLines.join("\n"));
-  const glossary = select({}, [["", t("new.noGlossary")], ...glossaries.map(({ name }) => [name, name])], query.get("glossary") ?? earlier?.options.glossary);
-  const [outcome, start, tryExample] = [h("div", "outcome"), h("button", "primary large", t("new.start")), button(t("new.example"), () => send(example))];
+  const glossary = select(
+    {},
+    [["", t("new.noGlossary")], ...glossaries.map(({ name }) => [name, name])],
+    query.get("glossary") ?? earlier?.options.glossary,
+  );
+  const [outcome, start, tryExample] = [
+    h("div", "outcome"),
+    h("button", "primary large", t("new.start")),
+    button(t("new.example"), () => send(example)),
+  ];
 
   /** @param {() => Promise<FormData>} gather */
   async function send(gather) {
@@ -51,21 +63,53 @@ export async function newJobPage({ query, signal }) {
 
   /** A disabled group is hidden, and is not sent. */
   const showFor = (/** @type {string} */ input) => {
-    for (const group of fields.querySelectorAll("fieldset")) group.disabled = !group.dataset.for?.split(" ").includes(input);
+    for (const group of fields.querySelectorAll("fieldset"))
+      group.disabled = !group.dataset.for?.split(" ").includes(input);
   };
-  const only = (/** @type {string} */ inputs, /** @type {Child} */ content) => h("fieldset", { "data-for": inputs }, content);
-  const fields = form("card stack", () => send(filledIn),
-    !logId && segments(t("new.input"), [["log", t("new.fromLog")], ["corpus", t("new.fromCorpus")]], showFor),
-    only("stored", h("p", "notice", t("new.storedLog", earlier?.report?.files.map((file) => file.name).join(", ") ?? ""))),
+  const only = (/** @type {string} */ inputs, /** @type {Child} */ content) =>
+    h("fieldset", { "data-for": inputs }, content);
+  const fields = form(
+    "card stack",
+    () => send(filledIn),
+    !logId &&
+      segments(
+        t("new.input"),
+        [
+          ["log", t("new.fromLog")],
+          ["corpus", t("new.fromCorpus")],
+        ],
+        showFor,
+      ),
+    only(
+      "stored",
+      h("p", "notice", t("new.storedLog", earlier?.report?.files.map((file) => file.name).join(", ") ?? "")),
+    ),
     only("log", dropZone("log", t("new.log"), t("new.logHint"))),
     only("corpus", dropZone("corpus", t("new.corpus"), t("new.corpusHint"))),
     field(t("seeds"), seeds, t("new.seedsHint")),
-    h("div", "fields wide", dropZone("seeds", t("new.seedsFile"), t("option.list"), "small"), only("log stored", dropZone("pages", t("new.pages"), t("new.pagesHint"), "small"))),
+    h(
+      "div",
+      "fields wide",
+      dropZone("seeds", t("new.seedsFile"), t("option.list"), "small"),
+      only("log stored", dropZone("pages", t("new.pages"), t("new.pagesHint"), "small")),
+    ),
     glossaries.length > 0 && field(t("glossary"), glossary, t("new.glossaryHint")),
-    advanced.element, outcome, h("div", "actions", start));
+    advanced.element,
+    outcome,
+    h("div", "actions", start),
+  );
   showFor(logId ? "stored" : "log");
 
-  const steps = h("ol", "how", [t("new.how1"), t("new.how2"), t("new.how3")].map((step) => h("li", "", step)));
-  const aside = h("aside", "stack", card(t("new.exampleTitle"), h("p", "muted", t("new.exampleText")), h("div", "actions", tryExample)), card(t("new.how"), steps));
+  const steps = h(
+    "ol",
+    "how",
+    [t("new.how1"), t("new.how2"), t("new.how3")].map((step) => h("li", "", step)),
+  );
+  const aside = h(
+    "aside",
+    "stack",
+    card(t("new.exampleTitle"), h("p", "muted", t("new.exampleText")), h("div", "actions", tryExample)),
+    card(t("new.how"), steps),
+  );
   return [heading(t("new.title"), t("new.subtitle")), h("div", "with-aside", fields, aside)];
 }

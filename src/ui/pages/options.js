@@ -13,7 +13,8 @@ export async function advancedOptions() {
     spec.components.schemas[schema].enum.map((value) => [value, label(value)]);
   const detected = ["", t("option.detected")];
   const count = (/** @type {string} */ placeholder) => h("input", { type: "number", min: 1, placeholder });
-  const share = (/** @type {string} */ placeholder) => h("input", { type: "number", min: 0, max: 1, step: "any", placeholder });
+  const share = (/** @type {string} */ placeholder) =>
+    h("input", { type: "number", min: 0, max: 1, step: "any", placeholder });
   const general = {
     method: select({}, choices("Method")),
     language: select({}, [detected, ...choices("Language", (code) => named("language", code))]),
@@ -33,19 +34,39 @@ export async function advancedOptions() {
     until: h("input", { type: "date" }),
   };
   const switches = { new_words_only: h("input", { type: "checkbox" }) };
-  const logSwitches = { crawl: h("input", { type: "checkbox", checked: true }), all_queries: h("input", { type: "checkbox" }) };
+  const logSwitches = {
+    crawl: h("input", { type: "checkbox", checked: true }),
+    all_queries: h("input", { type: "checkbox" }),
+  };
 
   /** @param {Record<string, HTMLElement>} controls */
   const labelled = (controls) =>
     Object.entries(controls).map(([name, control]) =>
-      control.matches("[type=checkbox]") ? h("label", "check", control, named("option", name)) : field(named("option", name), control),
+      control.matches("[type=checkbox]")
+        ? h("label", "check", control, named("option", name))
+        : field(named("option", name), control),
     );
-  const lists = ["negative_seeds", "dictionary", "stop_list"].map((name) => dropZone(name, named("option", name), t("option.list"), "small"));
-  const element = h("details", "advanced", h("summary", "", t("option.advanced")),
-    h("div", "stack",
-      h("div", "fields", labelled(general), h("fieldset", { "data-for": "log stored" }, labelled(ofLog)), h("fieldset", { "data-for": "log" }, labelled(ofReading))),
+  const lists = ["negative_seeds", "dictionary", "stop_list"].map((name) =>
+    dropZone(name, named("option", name), t("option.list"), "small"),
+  );
+  const element = h(
+    "details",
+    "advanced",
+    h("summary", "", t("option.advanced")),
+    h(
+      "div",
+      "stack",
+      h(
+        "div",
+        "fields",
+        labelled(general),
+        h("fieldset", { "data-for": "log stored" }, labelled(ofLog)),
+        h("fieldset", { "data-for": "log" }, labelled(ofReading)),
+      ),
       h("div", "checks", h("fieldset", { "data-for": "log stored" }, labelled(logSwitches)), labelled(switches)),
-      h("div", "fields wide", lists)));
+      h("div", "fields wide", lists),
+    ),
+  );
 
   const controls = Object.entries({ ...general, ...ofLog, ...ofReading, ...switches, ...logSwitches });
   return {
@@ -54,13 +75,18 @@ export async function advancedOptions() {
     read() {
       const given = controls.filter(([, control]) => control.value !== "" && control.matches(":enabled"));
       const value = (/** @type {HTMLInputElement | HTMLSelectElement} */ control) =>
-        control.type === "checkbox" ? control.matches(":checked") : control.type === "number" ? Number(control.value) : control.value;
+        control.type === "checkbox"
+          ? control.matches(":checked")
+          : control.type === "number"
+            ? Number(control.value)
+            : control.value;
       return Object.fromEntries(given.map(([name, control]) => [name, value(control)]));
     },
     /** @param {Record<string, unknown>} options An earlier job's. */
     write(options) {
       for (const [name, control] of controls) {
-        if (control instanceof HTMLInputElement && control.type === "checkbox") control.checked = options[name] === true;
+        if (control instanceof HTMLInputElement && control.type === "checkbox")
+          control.checked = options[name] === true;
         else control.value = String(options[name] ?? "");
       }
     },

@@ -8,11 +8,14 @@ import { card, figures } from "../widgets.js";
 /** @param {{reason: string, count: number, where: string}[]} rows */
 const skipped = (rows) =>
   rows.length > 0 &&
-  table([
+  table(
+    [
       [t("report.reason"), (row) => named("skip", row.reason)],
       [t("report.skipped"), (row) => number(row.count), "number"],
       [t("report.where"), (row) => row.where, "muted"],
-    ], rows);
+    ],
+    rows,
+  );
 
 /** @param {LogReport} report */
 function logReport(report) {
@@ -24,14 +27,21 @@ function logReport(report) {
     [t("report.urls"), number(report.urls)],
     [t("report.unlinked"), `${(100 * report.unlinked_share).toFixed(1)}%`],
   ]);
-  const files = table([
+  const files = table(
+    [
       [t("report.file"), (file) => file.name, "name"],
       [t("option.log_format"), (file) => `${file.layout} · ${file.container}`],
       [t("option.encoding"), (file) => file.encoding],
       [t("report.rows"), (file) => number(file.rows_read), "number"],
-    ], report.files);
+    ],
+    report.files,
+  );
   const faults = report.files.flatMap((file) =>
-    file.skipped.map(({ reason, rows, first_lines }) => ({ reason, count: rows, where: t("report.lines", file.name, first_lines.join(", ")) })),
+    file.skipped.map(({ reason, rows, first_lines }) => ({
+      reason,
+      count: rows,
+      where: t("report.lines", file.name, first_lines.join(", ")),
+    })),
   );
   return card(t("new.log"), totals, files, skipped(faults));
 }
@@ -44,7 +54,11 @@ function corpusReport(report, title) {
   /** @type {[string, string][]} */
   const read = Object.entries(report.read).map(([type, count]) => [t("report.read", type), number(count)]);
   const lost = report.skipped.reduce((sum, { count }) => sum + count, 0);
-  const totals = figures([...read, [t("report.skipped"), number(lost)], [t("report.notNeeded"), number(report.not_needed)]]);
+  const totals = figures([
+    ...read,
+    [t("report.skipped"), number(lost)],
+    [t("report.notNeeded"), number(report.not_needed)],
+  ]);
   return card(title, totals, skipped(report.skipped.map((row) => ({ ...row, where: row.first.join(", ") }))));
 }
 
@@ -52,8 +66,11 @@ function corpusReport(report, title) {
 export function reportTab({ report, corpus_report, timings }) {
   /** @type {[string, string][]} */
   const times = Object.entries(timings).map(([step, seconds]) => [named("step", step), t("job.seconds", seconds)]);
-  return h("div", "stack",
+  return h(
+    "div",
+    "stack",
     report && logReport(report),
     corpus_report && corpusReport(corpus_report, t(report ? "pages" : "new.corpus")),
-    times.length > 0 && card(t("report.times"), figures(times)));
+    times.length > 0 && card(t("report.times"), figures(times)),
+  );
 }

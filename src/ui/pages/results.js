@@ -12,14 +12,24 @@ async function suggestions(job) {
   const glossary = (await listGlossaries()).find(({ name }) => name === glossaryOf(job))?.name;
   /** @type {{suggestions: RankedQuery[]}} */
   const { suggestions } = await call(`jobs/${job.id}/suggested-seeds`, { query: { glossary } });
-  if (suggestions.length === 0) return card(t("seeds.suggested"), h("p", "muted", t("seeds.none", job.options.min_users)));
+  if (suggestions.length === 0)
+    return card(t("seeds.suggested"), h("p", "muted", t("seeds.none", job.options.min_users)));
   const boxes = suggestions.map(({ query }) => h("input", { type: "checkbox", value: query }));
   const again = () => {
     const chosen = boxes.filter((box) => box.checked).map((box) => ["seed", box.value]);
     location.hash = `#/?${new URLSearchParams([["job", job.id], ["glossary", glossary ?? ""], ...chosen])}`;
   };
-  const choices = h("div", "chips", boxes.map((box) => h("label", "chip check", box, box.value)));
-  return card(t("seeds.suggested"), h("p", "muted", t("seeds.suggestedText")), choices, job.log_id && h("div", "actions", button(t("seeds.again"), again, "primary")));
+  const choices = h(
+    "div",
+    "chips",
+    boxes.map((box) => h("label", "chip check", box, box.value)),
+  );
+  return card(
+    t("seeds.suggested"),
+    h("p", "muted", t("seeds.suggestedText")),
+    choices,
+    job.log_id && h("div", "actions", button(t("seeds.again"), again, "primary")),
+  );
 }
 
 /** @param {Job} job */
@@ -31,7 +41,11 @@ export async function seedsTab(job) {
     [t("queries"), (seed) => number(seed.queries), "number"],
     [t("seeds.similar"), (seed) => chips(seed.suggestions)],
   ];
-  const seeds = pagedTable(columns, async (offset, top) => [job.seeds.slice(offset, offset + top), job.seeds.length], () => null);
+  const seeds = pagedTable(
+    columns,
+    async (offset, top) => [job.seeds.slice(offset, offset + top), job.seeds.length],
+    () => null,
+  );
   return h("div", "stack", seeds.element, job.status === "succeeded" && (await suggestions(job)));
 }
 
@@ -44,10 +58,14 @@ export function queriesTab(job) {
     [t("score"), (query) => score(query.score), "number"],
     [t("queries.searches"), (query) => number(query.searches), "number"],
   ];
-  const list = pagedTable(columns, async (offset, top) => {
+  const list = pagedTable(
+    columns,
+    async (offset, top) => {
       const { queries, total } = await call(`jobs/${job.id}/queries`, { query: { offset, top } });
       return [queries, total];
-    }, () => empty(t("nothing")));
+    },
+    () => empty(t("nothing")),
+  );
   return [h("p", "muted", t("queries.text")), list.element];
 }
 
@@ -60,12 +78,19 @@ export function pagesTab(job) {
     [t("status"), (page) => badge("page", page.status)],
     [t("pages.characters"), (page) => number(page.characters), "number optional"],
   ];
-  const list = pagedTable(columns, async (offset, top) => {
+  const list = pagedTable(
+    columns,
+    async (offset, top) => {
       const { pages, total } = await call(`jobs/${job.id}/pages`, { query: { offset, top, status } });
       return [pages, total];
-    }, () => empty(t("nothing")));
+    },
+    () => empty(t("nothing")),
+  );
   /** @type {[string, Child][]} */
-  const outcomes = Object.entries(job.counts.pages).map(([name, count]) => [name, [named("page", name), h("span", "count", number(count))]]);
+  const outcomes = Object.entries(job.counts.pages).map(([name, count]) => [
+    name,
+    [named("page", name), h("span", "count", number(count))],
+  ]);
   const filter = segments(t("status"), [["", t("selection.all")], ...outcomes], (chosen) => {
     status = chosen;
     list.restart();
@@ -82,7 +107,11 @@ export async function convergenceTab(job) {
     const plot = await request(`jobs/${job.id}/convergence/${stage}`, { query: { language } });
     const src = URL.createObjectURL(await plot.blob());
     const summary = t(converged ? "convergence.reached" : "convergence.stopped", ssd.length, named("solver", solver));
-    return card(named("step", stage), h("p", "muted", summary), h("img", { class: "plot", src, alt: summary, onload: () => URL.revokeObjectURL(src) }));
+    return card(
+      named("step", stage),
+      h("p", "muted", summary),
+      h("img", { class: "plot", src, alt: summary, onload: () => URL.revokeObjectURL(src) }),
+    );
   });
   return h("div", "plots", await Promise.all(plots));
 }

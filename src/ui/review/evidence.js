@@ -21,8 +21,15 @@ const part = (title, content) => h("section", "", h("h3", "", title), content);
  */
 function evidence(job, term) {
   const quotes = term.contexts.map((context) =>
-    h("blockquote", "", context.before, h("mark", "", context.text), context.after,
-      h("cite", "hint", context.source === "query" ? sourceName(context.source) : source(context.source))));
+    h(
+      "blockquote",
+      "",
+      context.before,
+      h("mark", "", context.text),
+      context.after,
+      h("cite", "hint", context.source === "query" ? sourceName(context.source) : source(context.source)),
+    ),
+  );
   const parts = Object.entries(term.parts).map(([name, value]) => `${named("part", name)} ${score(value)}`);
   return [
     quotes.length > 0 && [part(t("why"), why(job, term)), part(t("contexts"), quotes)],
@@ -56,15 +63,27 @@ export function evidencePanel(job, onNote) {
   /** @param {ListedTerm} term */
   function noteBox(term) {
     const onchange = () => onNote(term, input.value);
-    const input = h("input", { value: term.note, maxlength: 1000, placeholder: t("review.addNote"), "aria-label": t("note"), onchange });
+    const input = h("input", {
+      value: term.note,
+      maxlength: 1000,
+      placeholder: t("review.addNote"),
+      "aria-label": t("note"),
+      onchange,
+    });
     return input;
   }
 
   /** @param {ListedTerm} term */
   function show(term) {
     const facts = t(job.report ? "review.inPages" : "review.inDocuments", number(term.frequency), number(term.pages));
-    fill(head, h("h2", "", term.term), badge("selection", term.status), h("p", "muted", [facts, ...term.variants].join(" · ")));
-    if (shown !== term || !noting.contains(document.activeElement)) fill(noting, term.status !== "unreviewed" && noteBox(term));
+    fill(
+      head,
+      h("h2", "", term.term),
+      badge("selection", term.status),
+      h("p", "muted", [facts, ...term.variants].join(" · ")),
+    );
+    if (shown !== term || !noting.contains(document.activeElement))
+      fill(noting, term.status !== "unreviewed" && noteBox(term));
     if (shown === term) return;
     shown = term;
     body.ariaBusy = "true";

@@ -25,9 +25,25 @@ export class Grid {
   constructor(onMove, onDecide) {
     this.onMove = onMove;
     this.onDecide = onDecide;
-    const headings = [["#", "rank"], [t("term"), ""], [t("score"), "number optional"], [t("frequency"), "number"], [t("pages"), "number optional"], [t("review.decision"), "number"]];
-    const head = h("div", { class: "row head", role: "row" }, headings.map(([title, kind]) => h("div", { class: kind, role: "columnheader" }, title)));
-    this.element = h("div", { class: "grid", role: "grid", tabindex: 0, "aria-label": t("terms"), "aria-multiselectable": "true" }, head, this.#scroller);
+    const headings = [
+      ["#", "rank"],
+      [t("term"), ""],
+      [t("score"), "number optional"],
+      [t("frequency"), "number"],
+      [t("pages"), "number optional"],
+      [t("review.decision"), "number"],
+    ];
+    const head = h(
+      "div",
+      { class: "row head", role: "row" },
+      headings.map(([title, kind]) => h("div", { class: kind, role: "columnheader" }, title)),
+    );
+    this.element = h(
+      "div",
+      { class: "grid", role: "grid", tabindex: 0, "aria-label": t("terms"), "aria-multiselectable": "true" },
+      head,
+      this.#scroller,
+    );
     new ResizeObserver(() => this.draw()).observe(this.#scroller);
   }
 
@@ -98,7 +114,8 @@ export class Grid {
    */
   #row(place, isSelected) {
     const term = this.terms[place];
-    const cell = (/** @type {string} */ kind, /** @type {Child[]} */ ...content) => h("div", { class: kind, role: "gridcell" }, content);
+    const cell = (/** @type {string} */ kind, /** @type {Child[]} */ ...content) =>
+      h("div", { class: kind, role: "gridcell" }, content);
     const choice = (/** @type {Verdict} */ verdict, /** @type {string} */ mark) => {
       const onclick = (/** @type {Event} */ event) => {
         event.stopPropagation();
@@ -107,16 +124,38 @@ export class Grid {
         this.element.focus({ preventScroll: true });
       };
       const label = named("do", verdict);
-      return h("button", { type: "button", class: `mark is-${verdict}`, tabindex: -1, title: label, "aria-label": label, "aria-pressed": String(term.status === verdict), onclick }, mark);
+      return h(
+        "button",
+        {
+          type: "button",
+          class: `mark is-${verdict}`,
+          tabindex: -1,
+          title: label,
+          "aria-label": label,
+          "aria-pressed": String(term.status === verdict),
+          onclick,
+        },
+        mark,
+      );
     };
     const onclick = (/** @type {MouseEvent} */ event) => this.moveTo(place, event.shiftKey);
-    const row = h("div", { id: `row-${place}`, class: `row is-${term.status}`, role: "row", "aria-rowindex": place + 2, "aria-selected": String(isSelected), onclick },
+    const row = h(
+      "div",
+      {
+        id: `row-${place}`,
+        class: `row is-${term.status}`,
+        role: "row",
+        "aria-rowindex": place + 2,
+        "aria-selected": String(isSelected),
+        onclick,
+      },
       cell("rank", term.rank),
       cell("term", h("span", "text", term.term), h("span", "hint", term.variants.join(" · "))),
       cell("number optional", score(term.score)),
       cell("number", number(term.frequency)),
       cell("number optional", number(term.pages)),
-      cell("marks", choice("accepted", "✓"), choice("rejected", "✕")));
+      cell("marks", choice("accepted", "✓"), choice("rejected", "✕")),
+    );
     row.style.top = `${place * ROW}px`;
     return row;
   }

@@ -46,8 +46,21 @@ function listenForKeys(actions, signal) {
 }
 
 function legend() {
-  const keys = [["↑ ↓", t("keys.move")], ["A", t("do.accepted")], ["R", t("do.rejected")], ["C", t("do.unreviewed")], ["U", t("undo")], ["L", t("review.rerank")], ["Shift", t("keys.select")], ["/", t("search")]];
-  return h("p", "legend", keys.map(([key, action]) => h("span", "", h("kbd", "", key), action)));
+  const keys = [
+    ["↑ ↓", t("keys.move")],
+    ["A", t("do.accepted")],
+    ["R", t("do.rejected")],
+    ["C", t("do.unreviewed")],
+    ["U", t("undo")],
+    ["L", t("review.rerank")],
+    ["Shift", t("keys.select")],
+    ["/", t("search")],
+  ];
+  return h(
+    "p",
+    "legend",
+    keys.map(([key, action]) => h("span", "", h("kbd", "", key), action)),
+  );
 }
 
 /**
@@ -63,12 +76,16 @@ export async function reviewTab(job, signal) {
   const search = searchBox(load);
   const counts = { unreviewed: h("span", "count"), accepted: h("span", "count"), rejected: h("span", "count") };
   const [undo, rerank] = [button(t("undo"), takeBack), button(t("review.rerank"), load)];
-  const [work, nothing] = [h("div", "review", h("div", "", grid.element, legend()), panel.element), empty(t("nothing"), t("nothingText"))];
+  const [work, nothing] = [
+    h("div", "review", h("div", "", grid.element, legend()), panel.element),
+    empty(t("nothing"), t("nothingText")),
+  ];
   let status = "unreviewed";
   rerank.title = t("review.rerankHint");
 
   function update() {
-    for (const [verdict, count] of Object.entries(session.tally)) fill(counts[/** @type {Verdict} */ (verdict)], number(count));
+    for (const [verdict, count] of Object.entries(session.tally))
+      fill(counts[/** @type {Verdict} */ (verdict)], number(count));
     [undo.disabled, rerank.disabled] = [!session.canUndo, !session.isStale];
     grid.draw();
     if (grid.terms.length > 0) panel.show(grid.terms[grid.cursor]);
@@ -98,14 +115,29 @@ export async function reviewTab(job, signal) {
     await load();
   }
 
-  const by = (/** @type {() => number} */ rows) => (/** @type {boolean} */ extend) => grid.moveTo(grid.cursor + rows(), extend);
+  const by = (/** @type {() => number} */ rows) => (/** @type {boolean} */ extend) =>
+    grid.moveTo(grid.cursor + rows(), extend);
   const [down, up] = [by(() => 1), by(() => -1)];
-  listenForKeys({
-      arrowdown: down, j: down, arrowup: up, k: up,
-      pagedown: by(() => grid.rowsInView), pageup: by(() => -grid.rowsInView), end: by(() => Infinity), home: by(() => -Infinity),
-      a: () => decideAndGoOn("accepted"), r: () => decideAndGoOn("rejected"), c: () => decideAndGoOn("unreviewed"),
-      u: takeBack, "control z": takeBack, l: load, "/": () => search.select(),
-    }, signal);
+  listenForKeys(
+    {
+      arrowdown: down,
+      j: down,
+      arrowup: up,
+      k: up,
+      pagedown: by(() => grid.rowsInView),
+      pageup: by(() => -grid.rowsInView),
+      end: by(() => Infinity),
+      home: by(() => -Infinity),
+      a: () => decideAndGoOn("accepted"),
+      r: () => decideAndGoOn("rejected"),
+      c: () => decideAndGoOn("unreviewed"),
+      u: takeBack,
+      "control z": takeBack,
+      l: load,
+      "/": () => search.select(),
+    },
+    signal,
+  );
   // Enter and Escape lead from a text box back to the table.
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     const isLeaving = event.target instanceof HTMLInputElement && ["Enter", "Escape"].includes(event.key);
@@ -119,8 +151,17 @@ export async function reviewTab(job, signal) {
     return load();
   });
   const download = () =>
-    session.inTurn(async () => offerDownload(`jobs/${job.id}/export`, ["kept", "accepted", "unreviewed", "all"], session.query));
-  const actions = h("div", "actions", glossaryChooser(session, glossaries), undo, rerank, button(t("download"), download, "primary"));
+    session.inTurn(async () =>
+      offerDownload(`jobs/${job.id}/export`, ["kept", "accepted", "unreviewed", "all"], session.query),
+    );
+  const actions = h(
+    "div",
+    "actions",
+    glossaryChooser(session, glossaries),
+    undo,
+    rerank,
+    button(t("download"), download, "primary"),
+  );
   await load();
   return h("div", { class: "stack", onkeydown }, h("div", "toolbar", filter, search, actions), work, nothing);
 }

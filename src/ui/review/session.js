@@ -88,12 +88,20 @@ export class Session {
    */
   decide(terms, status, note) {
     const before = terms.map(({ status, note }) => ({ status, note }));
-    this.#show(terms, terms.map((term) => ({ status, note: status === "unreviewed" ? "" : (note ?? term.note) })));
+    this.#show(
+      terms,
+      terms.map((term) => ({ status, note: status === "unreviewed" ? "" : (note ?? term.note) })),
+    );
     return this.inTurn(async () => {
       try {
         if (!this.exists) await request(glossaryPath(this.glossary), { method: "PUT" });
         this.exists = true;
-        const proposals = terms.map(({ term, variants }) => ({ term, status, note, variants: variants.slice(0, MOST_VARIANTS) }));
+        const proposals = terms.map(({ term, variants }) => ({
+          term,
+          status,
+          note,
+          variants: variants.slice(0, MOST_VARIANTS),
+        }));
         this.#done.push({ change: await decide(this.glossary, proposals), terms, before });
         this.onChange();
       } catch (error) {

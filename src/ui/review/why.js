@@ -13,8 +13,14 @@ const SEEDS_SHOWN = 3;
  * @param {string[]} texts
  * @param {string} kind
  */
-const tier = (label, texts, kind) =>
-  [h("span", "hint", label), h("div", `tier ${kind}`, texts.map((text) => h("div", "", h("span", { title: text }, text))))];
+const tier = (label, texts, kind) => [
+  h("span", "hint", label),
+  h(
+    "div",
+    `tier ${kind}`,
+    texts.map((text) => h("div", "", h("span", { title: text }, text))),
+  ),
+];
 
 /**
  * The nodes of a tier share its width equally, so their places are known without measuring.
@@ -31,7 +37,8 @@ function links(edges, above, below) {
 }
 
 /** @param {string} source */
-export const sourceName = (source) => (source === "query" ? t("why.queryText") : source.replace(/^https?:\/\/(www\.)?/, ""));
+export const sourceName = (source) =>
+  source === "query" ? t("why.queryText") : source.replace(/^https?:\/\/(www\.)?/, "");
 
 /**
  * @param {Job} job
@@ -41,27 +48,41 @@ export function why(job, { term, contexts }) {
   const sources = [...new Set(contexts.map((context) => context.source))];
   const lower = [
     tier(t(job.report ? "pages" : "new.corpus"), sources.map(sourceName), "is-source"),
-    links(sources.map((_, place) => [place, 0]), sources.length, 1),
+    links(
+      sources.map((_, place) => [place, 0]),
+      sources.length,
+      1,
+    ),
     tier(t("term"), [term], "is-term"),
   ];
   if (job.counts.queries === 0) return h("figure", "why", lower);
 
   const queries = [...new Set(contexts.map((context) => context.query))];
-  const holds = (/** @type {string | null} */ query, /** @type {string} */ seed) => query?.toLowerCase().includes(seed.toLowerCase());
+  const holds = (/** @type {string | null} */ query, /** @type {string} */ seed) =>
+    query?.toLowerCase().includes(seed.toLowerCase());
   const isHeld = (/** @type {string} */ seed) => Number(queries.some((query) => holds(query, seed)));
   const usable = job.seeds.filter(({ status }) => status === "found" || status === "contained").map(({ seed }) => seed);
   const seeds = usable.sort((a, b) => isHeld(b) - isHeld(a)).slice(0, SEEDS_SHOWN);
   // A query that holds no seed was reached from all of them together.
   const reached = queries.flatMap((query, to) => {
     const direct = seeds.flatMap((seed, from) => (holds(query, seed) ? [from] : []));
-    return (direct.length > 0 ? direct : [...seeds.keys()]).map((from) => /** @type {Edge} */ ([from, to, direct.length === 0]));
+    return (direct.length > 0 ? direct : [...seeds.keys()]).map(
+      (from) => /** @type {Edge} */ ([from, to, direct.length === 0]),
+    );
   });
   /** @type {Edge[]} */
   const clicks = contexts.map(({ query, source }) => [queries.indexOf(query), sources.indexOf(source)]);
-  return h("figure", "why",
+  return h(
+    "figure",
+    "why",
     seeds.length > 0 && [tier(t("seeds"), seeds, "is-seed"), links(reached, seeds.length, queries.length)],
-    tier(t("queries"), queries.map((query) => query ?? t("why.hidden")), ""),
+    tier(
+      t("queries"),
+      queries.map((query) => query ?? t("why.hidden")),
+      "",
+    ),
     links(clicks, queries.length, sources.length),
     lower,
-    reached.some(([, , isIndirect]) => isIndirect) && h("figcaption", "hint", t("why.legend")));
+    reached.some(([, , isIndirect]) => isIndirect) && h("figcaption", "hint", t("why.legend")),
+  );
 }
