@@ -8,9 +8,10 @@ if curl -s --noproxy '*' -o /dev/null "$url/health"; then
     echo "Something is already listening on $2. Stop it, or run: make run LISTEN=127.0.0.1:8081" >&2
     exit 1
 fi
-"$termsift" serve --listen "$2" &
+TERMSIFT_LOG=${TERMSIFT_LOG:-termsift=warn} "$termsift" serve --listen "$2" &
 server=$!
-trap 'kill "$server" 2>/dev/null; wait "$server"' INT TERM EXIT
+trap 'if kill "$server" 2>/dev/null; then wait "$server"; fi' EXIT
+trap 'exit 0' INT TERM
 until curl -sf --noproxy '*' -o /dev/null "$url/ready"; do
     kill -0 "$server" 2>/dev/null || exit 1
     sleep 0.1

@@ -15,7 +15,7 @@ from typing import Any
 from service import Service, arguments, running, until, workload
 
 CLIENTS = 12
-SECONDS_BETWEEN_KILLS = (0.5, 3.0)
+SECONDS_BETWEEN_KILLS = (0.2, 1.5)
 
 
 def children(pid: int) -> list[int]:

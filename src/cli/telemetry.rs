@@ -21,8 +21,9 @@ pub enum LogStyle {
 pub fn start(style: Option<LogStyle>) -> Result<PrometheusHandle> {
     // Libraries log URLs and pieces of documents, so only termsift's own lines are on unless the operator asks.
     let filter = EnvFilter::try_from_env("TERMSIFT_LOG").unwrap_or_else(|_| EnvFilter::new("termsift=info"));
-    let (logs, is_terminal) =
-        (tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr), io::stderr().is_terminal());
+    // A line that cannot be written, as on a full disk, is dropped: reporting that to the same stream would panic.
+    let logs = tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false).with_env_filter(filter);
+    let is_terminal = io::stderr().is_terminal();
     match style.unwrap_or(if is_terminal { LogStyle::Text } else { LogStyle::Json }) {
         LogStyle::Text => logs.with_target(false).with_ansi(is_terminal).init(),
         LogStyle::Json => logs.json().flatten_event(true).with_span_list(false).init(),

@@ -74,25 +74,51 @@ impl Memory {
 
     /// Never ends.
     pub async fn watch(&self) {
-        let mut system = System::new();
+        let (mut system, mut released_after) = (System::new(), None);
         loop {
             tokio::time::sleep(Duration::from_millis(50)).await;
-            let Ok(process) = sysinfo::get_current_pid() else { continue };
             let mut state = self.state();
-            let is_settling = state.last_overrun.is_some_and(|at| at.elapsed() < SETTLING);
-            if state.running.is_empty() || is_settling || state.running.values().any(Option::is_none) {
+            let has_settled = |at: Option<Instant>| at.is_none_or(|at| at.elapsed() >= SETTLING);
+            if state.running.is_empty() && has_settled(state.last_exit) && released_after != state.last_exit {
+                released_after = state.last_exit;
+                release_freed();
+            }
+            if state.running.is_empty()
+                || !has_settled(state.last_overrun)
+                || state.running.values().any(Option::is_none)
+            {
                 continue;
             }
-            let only_memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
-            system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), false, only_memory);
-            if system.process(process).is_some_and(|process| process.memory() > self.budget.as_u64()) {
+            let mut is_over = || resident(&mut system) > Some(self.budget.as_u64());
+            if !is_over() {
+                continue;
+            }
+            release_freed();
+            if is_over() {
                 // Memory that another job has only just freed counts as company.
-                let had_company = state.running.len() > 1 || state.last_exit.is_some_and(|at| at.elapsed() < SETTLING);
-                let overrun = if had_company { Overrun::WithOthers } else { Overrun::Alone };
+                let is_alone = state.running.len() == 1 && has_settled(state.last_exit);
+                let overrun = if is_alone { Overrun::Alone } else { Overrun::WithOthers };
                 _ = state.running.values_mut().next_back().and_then(Option::take).map(|newest| newest.send(overrun));
             }
         }
     }
+}
+
+fn resident(system: &mut System) -> Option<u64> {
+    let (process, only_memory) =
+        (sysinfo::get_current_pid().ok()?, ProcessRefreshKind::nothing().without_tasks().with_memory());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), false, only_memory);
+    Some(system.process(process)?.memory())
+}
+
+/// Makes the allocator return what it has in reserve, which it does by itself only while it is busy.
+fn release_freed() {
+    // The crate links the library, but has no binding for this.
+    use mimalloc as _;
+    unsafe extern "C" {
+        safe fn mi_collect(force: bool);
+    }
+    mi_collect(true);
 }
 
 impl Drop for Place<'_> {

@@ -24,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 enum Ending {
     /// With the graph, if a log was read.
-    Finished(Option<ClickGraph>),
+    Finished(Option<Box<ClickGraph>>),
     Failed(Error),
     /// Not the job's fault: it goes back to the queue, unless it is another worker's by now.
     Interrupted {
@@ -65,7 +65,7 @@ async fn attend(service: &Arc<Service>, mut job: Claimed, graph: Option<ClickGra
         is_counted = true;
         let mut steps = Steps { service, job: &mut job, compute: &compute, progress: &progress };
         tokio::select! {
-            graph = steps.run(graph) => graph.map(Ending::Finished),
+            graph = steps.run(graph) => graph.map(|graph| Ending::Finished(graph.map(Box::new))),
             Ok(overrun) = &mut place.overrun => match overrun {
                 Overrun::WithOthers => Ok(Ending::Interrupted { runs_alone: true }),
                 Overrun::Alone => Err(exceeded("the memory that this job needs", service.memory.budget, "--memory-budget")),
@@ -94,7 +94,7 @@ async fn attend(service: &Arc<Service>, mut job: Claimed, graph: Option<ClickGra
     match ending {
         Ending::Finished(read) => {
             count("succeeded");
-            graph = read;
+            graph = read.map(|read| *read);
         }
         Ending::Failed(error) => {
             count("failed");

@@ -5,13 +5,16 @@ use serde_json::json;
 
 use crate::support::{Client, Place, Server, pests, send};
 
-const OPEN: [&str; 2] = ["/health", "/ready"];
+/// The paths that need no key. A dictionary's address is itself the secret.
+const OPEN: [&str; 3] = ["/health", "/ready", "/dictionaries/{token}"];
 
-/// Every operation but the probes.
+/// Every other operation.
 async fn operations(client: &Client) -> Vec<(Method, String)> {
     let (spec, mut operations) = (client.get("/openapi.json").await.json(), Vec::new());
-    for (path, methods) in spec["paths"].as_object().unwrap().iter().filter(|(path, _)| !OPEN.contains(&&***path)) {
-        let methods = methods.as_object().unwrap().keys();
+    for (path, methods) in spec["paths"].as_object().unwrap().iter().filter(|(path, _)| !OPEN.contains(&path.as_str()))
+    {
+        let (methods, path) =
+            (methods.as_object().unwrap().keys(), path.replace("{stage}", "terms").replace("{mined_rank}", "1"));
         operations.extend(methods.map(|method| (method.to_uppercase().parse().unwrap(), path.clone())));
     }
     assert!(operations.len() > 15);
@@ -48,7 +51,7 @@ async fn once_there_is_a_key_every_route_needs_a_live_one() {
             send(client.request(method.clone(), &path)).await.problem(401, "unauthorized");
         }
     }
-    for path in OPEN {
+    for path in ["/health", "/ready"] {
         server.get(path).await.json();
     }
     kept.get("/jobs").await.json();
@@ -75,7 +78,11 @@ async fn an_owner_sees_only_their_own() {
     let id = post(&ann).await.id();
     let job = ann.succeeded(&id).await;
     let log_id = job["log_id"].as_str().unwrap();
-    for (method, path) in operations(&server).await.into_iter().filter(|(_, path)| path.contains("{id}")) {
+    for (method, path) in operations(&server)
+        .await
+        .into_iter()
+        .filter(|(_, path)| path.starts_with("/jobs/") || path.starts_with("/logs/"))
+    {
         let path = path.replace("{id}", if path.starts_with("/logs") { log_id } else { &id });
         send(bob.request(method, &path)).await.problem(404, "not_found");
     }

@@ -231,11 +231,16 @@ async fn jobs_end_in_the_undisturbed_result_while_everything_is_killed() {
 
 #[tokio::test]
 async fn a_full_disk_leaves_no_half_job_and_no_stray_file() {
+    const LIMIT: u64 = 1 << 15;
     let place = Place::external().await;
     let mut command = place.command(&["serve"]);
     // SAFETY: setrlimit is async-signal-safe. A limit on file size fails a write half way, and needs no privileges.
-    unsafe { command.pre_exec(|| rlimit::Resource::FSIZE.set(1 << 20, 1 << 20)) };
+    unsafe { command.pre_exec(|| rlimit::Resource::FSIZE.set(LIMIT, LIMIT)) };
     let server = place.serve_by(&mut command).await;
+    // The server's own log is on that disk too.
+    while (server.process.log().len() as u64) < LIMIT {
+        server.get("/nowhere").await;
+    }
     let log = example("log.tsv").repeat(3000);
     server.post_form("/jobs", form(&[("pages", "{}"), ("log", &log)], json!({}))).await.problem(507, "storage_full");
     server.until_no_uploads().await;
