@@ -7,7 +7,8 @@ use clap::ValueEnum;
 use utoipa::{
     IntoResponses, OpenApi, PartialSchema, ToSchema,
     openapi::{
-        self, ContentBuilder, HeaderBuilder, Ref, RefOr, Response, ResponseBuilder,
+        self, ContentBuilder, HeaderBuilder, KnownFormat, Ref, RefOr, Response, ResponseBuilder, Schema, SchemaFormat,
+        path::Parameter,
         security::{HttpAuthScheme, HttpBuilder, SecurityScheme},
     },
 };
@@ -38,8 +39,24 @@ pub fn complete(spec: &mut openapi::OpenApi) {
             [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete].into_iter().flatten()
         {
             operation.responses.responses.insert("default".into(), problem.clone().into());
+            for parameter in operation.parameters.iter_mut().flatten() {
+                if let RefOr::T(Parameter { schema: Some(schema), .. }) = parameter {
+                    widen_unsigned(schema);
+                }
+            }
         }
     }
+    spec.components.get_or_insert_default().schemas.values_mut().for_each(widen_unsigned);
+}
+
+/// utoipa calls a `u32` an `int32`, which leaves out the upper half of its range.
+fn widen_unsigned(schema: &mut RefOr<Schema>) {
+    let RefOr::T(Schema::Object(object)) = schema else { return };
+    if object.format == Some(SchemaFormat::KnownFormat(KnownFormat::Int32)) && object.minimum.is_some() {
+        object.format = Some(SchemaFormat::KnownFormat(KnownFormat::Int64));
+        object.maximum.get_or_insert(u32::MAX.into());
+    }
+    object.properties.values_mut().for_each(widen_unsigned);
 }
 
 #[derive(ToSchema)]

@@ -107,12 +107,13 @@ export const refresh = () => dispatchEvent(new HashChangeEvent("hashchange"));
  * @param {(value: string) => unknown} onChange
  */
 export function segments(label, choices, onChange) {
+  // The buttons belong to no form, so that they are never sent with one.
   const name = `segments-${Math.random()}`;
   const segment = (/** @type {[string, Child]} */ [value, text], /** @type {number} */ place) =>
     h(
       "label",
       "",
-      h("input", { type: "radio", name, value, checked: place === 0, onchange: () => onChange(value) }),
+      h("input", { type: "radio", name, form: "none", value, checked: place === 0, onchange: () => onChange(value) }),
       text,
     );
   return h("div", { class: "segments", role: "radiogroup", "aria-label": label }, choices.map(segment));
@@ -172,7 +173,8 @@ export function dialog(title, body, action, act, kind = "primary") {
   const close = () => shown.close();
   const actions = h("div", "actions", button(t("cancel"), close), confirm);
   const content = form("stack", submit, h("h2", "", title), body, problem, actions);
-  const shown = h("dialog", { "aria-label": title, onclose: () => shown.remove() }, content);
+  const shown = h("dialog", { "aria-label": title }, content);
+  shown.onclose = () => shown.remove();
   document.body.append(shown);
   shown.showModal();
 }

@@ -20,7 +20,9 @@ export function dropZone(name, label, hint, kind = "") {
     zone.classList.toggle("is-filled", names.length > 0);
     clear.hidden = names.length === 0;
   };
-  const hover = (/** @type {boolean} */ isOver) => zone.classList.toggle("is-over", isOver);
+  const hover = (/** @type {boolean} */ isOver) => {
+    zone.classList.toggle("is-over", isOver);
+  };
   const ondrop = (/** @type {DragEvent} */ event) => {
     event.preventDefault();
     hover(false);

@@ -73,7 +73,8 @@ function linkCard({ name, link }, onChange) {
       ),
     );
   const value = new URL(`.${link}`, document.baseURI).href;
-  const address = h("input", { readonly: true, value, "aria-label": t("link"), onfocus: () => address.select() });
+  const address = h("input", { readonly: true, value, "aria-label": t("link") });
+  address.onfocus = () => address.select();
   const revoke = () =>
     dialog(t("link.revoke"), h("p", "", t("link.revokeText")), t("link.revoke"), () => change("DELETE"), "danger");
   return card(t("link"), text, address, h("div", "actions", button(t("link.revoke"), revoke)));

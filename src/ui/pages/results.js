@@ -89,7 +89,7 @@ export function pagesTab(job) {
   /** @type {[string, Child][]} */
   const outcomes = Object.entries(job.counts.pages).map(([name, count]) => [
     name,
-    [named("page", name), h("span", "count", number(count))],
+    [named("page", name), " ", h("span", "count", number(count))],
   ]);
   const filter = segments(t("status"), [["", t("selection.all")], ...outcomes], (chosen) => {
     status = chosen;

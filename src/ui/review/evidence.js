@@ -62,14 +62,13 @@ export function evidencePanel(job, onNote) {
 
   /** @param {ListedTerm} term */
   function noteBox(term) {
-    const onchange = () => onNote(term, input.value);
     const input = h("input", {
       value: term.note,
       maxlength: 1000,
       placeholder: t("review.addNote"),
       "aria-label": t("note"),
-      onchange,
     });
+    input.onchange = () => onNote(term, input.value);
     return input;
   }
 

@@ -145,7 +145,10 @@ export async function reviewTab(job, signal) {
   };
 
   /** @type {[string, Child][]} */
-  const choices = Object.entries(counts).map(([verdict, count]) => [verdict, [named("selection", verdict), count]]);
+  const choices = Object.entries(counts).map(([verdict, count]) => [
+    verdict,
+    [named("selection", verdict), " ", count],
+  ]);
   const filter = segments(t("status"), [...choices, ["all", t("selection.all")]], (chosen) => {
     status = chosen;
     return load();

@@ -19,6 +19,8 @@ export class Session {
   isStale = false;
   /** @type {{change: Change, terms: ListedTerm[], before: State[]}[]} */
   #done = [];
+  /** @type {Map<number, State>} What the server holds of the terms touched here, by their mined rank. */
+  #saved = new Map();
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
 
@@ -45,10 +47,10 @@ export class Session {
    * @template T
    * @param {() => Promise<T>} work
    */
-  inTurn(work) {
+  async inTurn(work) {
     const result = this.#queue.then(work);
     this.#queue = result.catch(() => {});
-    return result;
+    return await result;
   }
 
   /**
@@ -61,6 +63,7 @@ export class Session {
       /** @type {TermList} */
       const { terms, review } = await call(`jobs/${this.job.id}/terms`, { query });
       [this.terms, this.tally, this.isStale] = [terms, review, false];
+      this.#saved.clear();
     });
   }
 
@@ -83,16 +86,25 @@ export class Session {
 
   /**
    * @param {ListedTerm[]} terms
+   * @param {State[]} states
+   */
+  #save(terms, states) {
+    terms.forEach((term, place) => this.#saved.set(term.mined_rank, states[place]));
+  }
+
+  /**
+   * @param {ListedTerm[]} terms
    * @param {Verdict} status
    * @param {string} [note] Left out, each term keeps its own.
    */
   decide(terms, status, note) {
-    const before = terms.map(({ status, note }) => ({ status, note }));
-    this.#show(
-      terms,
-      terms.map((term) => ({ status, note: status === "unreviewed" ? "" : (note ?? term.note) })),
-    );
+    for (const { mined_rank, status, note } of terms) {
+      if (!this.#saved.has(mined_rank)) this.#saved.set(mined_rank, { status, note });
+    }
+    const after = terms.map((term) => ({ status, note: status === "unreviewed" ? "" : (note ?? term.note) }));
+    this.#show(terms, after);
     return this.inTurn(async () => {
+      const before = terms.map((term) => this.#saved.get(term.mined_rank) ?? { status: term.status, note: term.note });
       try {
         if (!this.exists) await request(glossaryPath(this.glossary), { method: "PUT" });
         this.exists = true;
@@ -103,6 +115,7 @@ export class Session {
           variants: variants.slice(0, MOST_VARIANTS),
         }));
         this.#done.push({ change: await decide(this.glossary, proposals), terms, before });
+        this.#save(terms, after);
         this.onChange();
       } catch (error) {
         this.#show(terms, before);
@@ -126,6 +139,7 @@ export class Session {
         this.onChange();
         throw error;
       });
+      this.#save(last.terms, last.before);
       this.#show(last.terms, last.before);
       return last.terms;
     });

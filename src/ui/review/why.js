@@ -9,6 +9,12 @@ const SEEDS_SHOWN = 3;
 /** @typedef {[from: number, to: number, isIndirect?: boolean]} Edge */
 
 /**
+ * Lets an address wrap after its slashes.
+ * @param {string} text
+ */
+const breakable = (text) => text.split(/(?<=\/)/).map((part) => [part, h("wbr")]);
+
+/**
  * @param {string} label
  * @param {string[]} texts
  * @param {string} kind
@@ -18,7 +24,7 @@ const tier = (label, texts, kind) => [
   h(
     "div",
     `tier ${kind}`,
-    texts.map((text) => h("div", "", h("span", { title: text }, text))),
+    texts.map((text) => h("div", "", h("span", { title: text }, breakable(text)))),
   ),
 ];
 
