@@ -155,6 +155,7 @@ fn chunks<'a>(
         let chunk = tokio::time::timeout(SILENCE, field.chunk()).await.map_err(|_| silent())?.map_err(explain)?;
         Ok(chunk.map(|chunk| (chunk, field)))
     })
+    .try_filter(|chunk| std::future::ready(!chunk.is_empty()))
     .fuse()
 }
 

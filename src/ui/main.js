@@ -55,6 +55,7 @@ async function show() {
   const content = await page(section, { path, query: new URLSearchParams(query), signal }).catch(errorPage);
   if (signal.aborted) return;
   document.querySelector("dialog")?.close();
+  fill(toasts);
   fill(main, content);
   document.title = `${main.querySelector("h1, h2")?.textContent} · termsift`;
 }

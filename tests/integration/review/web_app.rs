@@ -1,6 +1,9 @@
-//! That the web app's files are served. `tests/browser` uses the app itself.
+//! What the web app needs of the server. `tests/browser` uses the app itself.
 
-use crate::support::{Server, repository};
+use reqwest::multipart::Part;
+use serde_json::json;
+
+use crate::support::{Server, pests, repository};
 
 #[tokio::test]
 async fn every_file_of_the_web_app_is_served_without_a_key_under_a_strict_policy() {
@@ -16,4 +19,10 @@ async fn every_file_of_the_web_app_is_served_without_a_key_under_a_strict_policy
         let policy = file.headers["content-security-policy"].to_str().unwrap();
         assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"));
     }
+}
+
+#[tokio::test]
+async fn a_file_input_that_was_left_blank_is_passed_over() {
+    let server = Server::start().await;
+    server.mine(pests(json!({})).part("corpus", Part::text("").file_name(""))).await;
 }
