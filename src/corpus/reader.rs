@@ -141,9 +141,7 @@ impl Unpacker<'_> {
     }
 
     fn whole(&self, reader: impl Read, left: &mut u64) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.capped(reader, left).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        self.capped(reader, left).into_bytes()
     }
 
     fn json_lines(&mut self, name: &str, reader: impl Read) -> Result<()> {

@@ -208,9 +208,7 @@ impl<'a> Context<'a> {
     }
 
     fn in_memory(&self, reader: impl Read) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.capped(reader, &mut self.limits.max_corpus.as_u64()).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        self.capped(reader, &mut self.limits.max_corpus.as_u64()).into_bytes()
     }
 
     fn capped<'b, R>(&self, reader: R, left: &'b mut u64) -> Capped<'b, R> {

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Cursor, Read};
 
 use crate::{
-    error::{Error, Result},
+    error::{Code, Error, Result},
     progress::Progress,
 };
 
@@ -77,10 +77,42 @@ pub struct Capped<'a, R> {
     pub refusal: Error,
 }
 
+impl<R: Read> Capped<'_, R> {
+    /// All the bytes, in a buffer that never grows past the budget, as one that doubled would.
+    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        loop {
+            let step = bytes.len().max(8192) as u64;
+            let room = if *self.left < 2 * step { *self.left + 1 } else { step };
+            bytes.try_reserve_exact(room as usize).map_err(|_| {
+                Code::LimitExceeded.because("a file that is read whole does not fit in memory; split it")
+            })?;
+            if (self.by_ref().take(room).read_to_end(&mut bytes)? as u64) < room {
+                return Ok(bytes);
+            }
+        }
+    }
+}
+
 impl<R: Read> Read for Capped<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.reader.read(buffer)?;
         *self.left = self.left.checked_sub(length as u64).ok_or_else(|| self.refusal.clone().into_io())?;
         Ok(length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_file_takes_no_more_memory_than_its_budget() {
+        let refusal = Code::LimitExceeded.because("too large");
+        let read = |size| {
+            Capped { reader: io::repeat(1).take(size), left: &mut 70_000, refusal: refusal.clone() }.into_bytes()
+        };
+        assert!(read(70_000).is_ok_and(|bytes| bytes.len() == 70_000 && bytes.capacity() <= 70_001));
+        assert_eq!(read(70_001), Err(refusal.clone()));
     }
 }

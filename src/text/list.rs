@@ -1,6 +1,6 @@
 //! Lists with one entry a line: seeds, dictionaries, stop lists and gold terms.
 
-use std::{collections::HashSet, io::Read};
+use std::collections::HashSet;
 
 use encoding_rs::Encoding;
 
@@ -18,10 +18,9 @@ use crate::{
 /// is a list too. `encoding` applies to a list that is not UTF-8, since seeds are seldom saved as their log was.
 pub fn read(input: Input, encoding: Option<&'static Encoding>, limits: &Limits) -> Result<Vec<String>> {
     let read = || {
-        let mut bytes = Vec::new();
         let refusal = exceeded("the list", limits.max_list, "--max-list");
-        Capped { reader: decompress(input.reader)?, left: &mut limits.max_list.as_u64(), refusal }
-            .read_to_end(&mut bytes)?;
+        let bytes =
+            Capped { reader: decompress(input.reader)?, left: &mut limits.max_list.as_u64(), refusal }.into_bytes()?;
         let text = decode(&bytes, encoding.filter(|_| str::from_utf8(&bytes).is_err() || bytes.contains(&0)));
         if let Some(at) = text.find(['\0', char::REPLACEMENT_CHARACTER]) {
             let line = text[..at].matches('\n').count() + 1;
