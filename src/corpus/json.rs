@@ -93,9 +93,10 @@ pub fn document(
 
 /// What is wrong with the lines that begin a file, if none of them is sound. The last may have been cut off.
 pub fn common_fault(start: &str, kind: Kind) -> Option<SkipReason> {
-    let lines = start.rsplit_once('\n')?.0.lines().filter(|line| !line.trim().is_empty());
-    let faults = lines.map(|line| Record::parse(line.as_bytes()).and_then(|record| record.check(kind)).err());
-    let faults: Vec<_> = faults.collect::<Option<_>>()?;
+    let fault = |line: &str| Record::parse(line.as_bytes().trim_ascii()).and_then(|record| record.check(kind)).err();
+    let (lines, last) = start.rsplit_once('\n')?;
+    fault(last)?;
+    let faults: Vec<_> = lines.lines().filter(|line| !line.trim().is_empty()).map(fault).collect::<Option<_>>()?;
     faults.first().copied().filter(|&fault| fault != SkipReason::InvalidJson || faults.len() >= SAMPLE_LINES)
 }
 

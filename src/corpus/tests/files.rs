@@ -189,3 +189,9 @@ fn a_great_many_tiny_documents_count_for_their_memory() {
 fn a_carriage_return_alone_ends_a_line() {
     assert_eq!(text_of("a.md", "# Rice\r\rBlast"), text_of("a.md", "# Rice\n\nBlast"));
 }
+
+#[test]
+fn a_sound_last_line_without_a_line_break_saves_an_upload() {
+    let input = Input::new("a", &b"{\"id\": 1}\n{\"text\": \"rice\"}"[..]);
+    assert_eq!(crate::corpus::check_start(input, Kind::Documents, None, &Limits::DEFAULT), Ok(()));
+}
