@@ -53,6 +53,7 @@ catalogue! {
     UnreadableInput 422 "An input cannot be read";
     NoUsableSeeds 422 "No seed is usable";
     NoPages 422 "No page could be had";
+    NoParser 422 "No dependency parser is installed";
     QueueFull 429 "The queue is full";
     Internal 500 "Something went wrong in termsift";
     WorkerLost 500 "The job kept stopping its workers";

@@ -6,6 +6,7 @@ pub mod cli;
 pub mod corpus;
 pub mod crawl;
 pub mod error;
+pub mod eval;
 pub mod export;
 pub mod jobs;
 pub mod limits;

@@ -4,5 +4,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    termsift::cli::main()
+    termsift::corpus::isolate_pdfs().unwrap_or_else(termsift::cli::main)
 }

@@ -59,9 +59,10 @@ pub async fn receive(app: &App, owner: &str, kind: Kind, request: Request) -> Re
             .because("send multipart/form-data, or application/json for a job on a stored log"));
     };
     let tidy = |entries: &[String]| list::tidy(entries.iter().map(String::as_str), &settings.limits);
-    for entries in [&mut options.negative_seeds, &mut options.dictionary, &mut options.stop_list] {
+    for entries in [&mut options.negative_seeds, &mut options.dictionary, &mut options.stop_list, &mut options.sweep] {
         *entries = tidy(entries)?;
     }
+    options.dictionary = list::words(options.dictionary);
     submission.finish(owner, tidy(&seeds)?, options).await
 }
 

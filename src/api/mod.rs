@@ -1,6 +1,7 @@
 //! The HTTP API. Handlers parse, call and render, and carry their own OpenAPI notes.
 
 mod access;
+mod evaluation;
 mod events;
 mod exports;
 mod glossaries;

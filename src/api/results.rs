@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     error::{Code, Result},
-    export::plot,
+    eval::plot,
     pipeline::PageStatus,
     store::{
         jobs,
@@ -142,6 +142,6 @@ pub async fn plot_convergence(
     jobs::state(&app.service.pool, &owner, id).await?;
     let trace = results::traces(&app.service.pool, id).await?.into_iter().find(|trace| trace.stage == stage);
     let trace = trace.ok_or_else(|| Code::NotFound.because("that stage has not finished, or ran no solver"))?;
-    let svg = plot::convergence(&trace.convergence.ssd, language.unwrap_or(Language::En))?;
+    let svg = plot::convergence(&[("", &trace.convergence.ssd)], language.unwrap_or(Language::En))?;
     Ok(([(header::CONTENT_TYPE, "image/svg+xml")], svg))
 }

@@ -21,7 +21,7 @@ use utoipa::{OpenApi, openapi};
 use utoipa_axum::{router::OpenApiRouter, routes};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::{events, exports, glossaries, jobs, logs, operations, problem, results, spec, terms};
+use super::{evaluation, events, exports, glossaries, jobs, logs, operations, problem, results, spec, terms};
 use crate::{jobs::Service, ui};
 
 #[derive(Clone)]
@@ -48,6 +48,8 @@ fn routes() -> (Router<App>, openapi::OpenApi) {
         .routes(routes!(results::list_pages))
         .routes(routes!(results::get_convergence))
         .routes(routes!(results::plot_convergence))
+        .routes(routes!(evaluation::evaluate_job))
+        .routes(routes!(evaluation::get_sweep))
         .routes(routes!(logs::create_log, logs::list_logs))
         .routes(routes!(logs::get_log, logs::delete_log))
         .routes(routes!(glossaries::list_glossaries))

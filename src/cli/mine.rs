@@ -7,13 +7,16 @@ use std::{
 };
 
 use super::{
+    admin::DataDir,
     block_on,
+    evaluate::save_convergence,
     files::{Files, about, read_decisions, read_list},
     output::{self, showing, warn},
+    parsers::ParserModels,
 };
 use crate::{
     corpus,
-    crawl::{CrawlSettings, Crawler, LocalMemory},
+    crawl::{CrawlSettings, Crawled, Crawler, LocalMemory},
     error::{Code, Result},
     export::{
         Format,
@@ -21,9 +24,10 @@ use crate::{
         listing::{self, ListedTerm},
     },
     limits::Limits,
-    pipeline::{self, Gathered, Given, Material, Options, QueryRanking},
+    pipeline::{self, Gathered, Given, Material, Options, QueryRanking, WantedPage},
     progress::Progress,
     querylog::{self, ClickGraph},
+    text::list,
 };
 
 const DEFAULT_TOP: u32 = 500;
@@ -71,7 +75,7 @@ impl Inputs {
         let read = |path: Option<PathBuf>| read_list(path.as_deref(), encoding, &limits);
         let (log, seeds) = (Files::find(&self.log)?, read(self.seeds)?);
         options.negative_seeds = read(self.negative_seeds_file)?;
-        options.dictionary = read(self.dictionary_file)?;
+        options.dictionary = list::words(read(self.dictionary_file)?);
         options.stop_list = read(self.stop_list_file)?;
         let given =
             Given { log: !log.is_empty(), corpus: !corpus.is_empty(), pages: !pages.is_empty(), seeds: seeds.len() };
@@ -89,6 +93,11 @@ impl Task {
         // Skipped rows are in the report already.
         warn(&report.warnings.into_iter().filter(|warning| !warning.contains(": skipped ")).collect::<Vec<_>>());
         Ok(graph)
+    }
+
+    pub fn crawl(&self, wanted: &[WantedPage], settings: &CrawlSettings) -> Result<Crawled> {
+        let (crawler, memory) = (Crawler::new(settings)?, LocalMemory::default());
+        block_on(crawler.crawl(pipeline::addresses(wanted, &self.options), &memory, &self.progress))
     }
 
     fn rank_queries(&self, keep_urls: bool) -> Result<QueryRanking> {
@@ -145,6 +154,13 @@ pub struct Mine {
     /// How to print the terms [default: a table on a terminal, and otherwise tsv]
     #[arg(long, value_enum)]
     format: Option<Format>,
+    /// Save each stage's convergence: as a plot if the name ends in .svg, and otherwise as JSON
+    #[arg(long, value_name = "FILE")]
+    convergence: Option<PathBuf>,
+    #[command(flatten)]
+    models: ParserModels,
+    #[command(flatten)]
+    data_dir: DataDir,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -163,6 +179,10 @@ impl Mine {
         self.inputs.options.accepted = accepted_terms(&decisions);
         let task = self.inputs.check(&corpus, &pages)?;
         let Task { seeds, options, limits, progress, .. } = &task;
+        let parsers = self.models.find(self.data_dir.path())?;
+        if corpus.is_empty() {
+            parsers.check_for(options, std::iter::empty())?;
+        }
         let crawls = pages.is_empty() && options.crawl;
         let ranking =
             (!task.log.is_empty()).then(|| task.rank_queries(crawls || options.base_url.is_some())).transpose()?;
@@ -170,8 +190,7 @@ impl Mine {
         let gather = || match &ranking {
             None => pipeline::from_corpus(corpus.inputs(progress), options, limits, progress),
             Some(ranking) if crawls => {
-                let (crawler, memory) = (Crawler::new(&self.crawl)?, LocalMemory::default());
-                let crawled = block_on(crawler.crawl(pipeline::addresses(ranking, options), &memory, progress))?;
+                let crawled = task.crawl(&ranking.pages, &self.crawl)?;
                 Ok(pipeline::from_crawled(ranking, crawled.pages, crawled.warnings, options))
             }
             Some(ranking) if pages.is_empty() => Ok(pipeline::from_queries(ranking)),
@@ -191,9 +210,13 @@ impl Mine {
         // Rejected terms are ranked with the others, since the re-ranking learns from them.
         let depth = if decisions.is_empty() { top } else { RERANKED.max(top + decisions.len()) };
         let ranked = showing("ranking terms", progress, || {
-            pipeline::rank_terms(&material, queries, seeds, options, depth, progress)
+            pipeline::rank_terms(&material, queries, seeds, options, depth, &parsers, progress)
         })?;
         warn(&ranked.warnings);
+        if let Some(path) = &self.convergence {
+            let of_queries = ranking.as_ref().and_then(|ranking| ranking.convergence.as_ref());
+            save_convergence(path, [("queries", of_queries), ("terms", ranked.convergence.as_ref())])?;
+        }
         let terms = if decisions.is_empty() {
             ranked.terms.into_iter().map(ListedTerm::from).collect()
         } else {
@@ -210,6 +233,6 @@ fn reported(gathered: Gathered) -> Result<Material> {
         let had = material.origins.iter().filter(|origin| !origin.is_query).count();
         eprintln!("{had} of the {} pages that the domain queries led to are mined", gathered.outcomes.len());
     }
-    warn(&gathered.warnings.into_iter().filter(|warning| !warning.starts_with("skipped ")).collect::<Vec<_>>());
+    warn(&gathered.warnings.into_iter().filter(|warning| !warning.starts_with("documents: ")).collect::<Vec<_>>());
     Ok(material)
 }

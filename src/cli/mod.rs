@@ -1,9 +1,11 @@
 //! The command line. Results go to standard output; reports, progress and errors go to standard error.
 
 mod admin;
+mod evaluate;
 mod files;
 mod mine;
 mod output;
+mod parsers;
 mod serve;
 mod telemetry;
 
@@ -28,11 +30,20 @@ Examples:
   termsift serve                                       the service, on http://127.0.0.1:8080";
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
     /// Rank the terms of a log's field, or of documents
     Mine(mine::Mine),
     /// Rank a log's queries by their closeness to the seeds
     Queries(mine::Queries),
+    /// Measure a ranking against a gold list
+    Eval(evaluate::Eval),
+    /// Mine a log at each alpha from 0.5 to 1.0, and measure each ranking
+    Sweep(evaluate::SweepAlpha),
+    /// Print the dependency parse of a text, as CoNLL-U
+    Parse(parsers::Parse),
+    /// Download the models of the method parsing into the data folder
+    FetchModels(parsers::FetchModels),
     /// Run the HTTP service and its workers
     Serve(serve::Serve),
     /// Run workers for a service on the same database and storage
@@ -51,6 +62,10 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Mine(command) => command.run(),
         Command::Queries(command) => command.run(),
+        Command::Eval(command) => command.run(),
+        Command::Sweep(command) => command.run(),
+        Command::Parse(command) => command.run(),
+        Command::FetchModels(command) => command.run(),
         Command::Serve(command) => block_on(command.run()),
         Command::Worker(command) => block_on(command.run()),
         Command::Keys(command) => block_on(command.run()),

@@ -10,7 +10,8 @@ use tokio::{
 use url::Url;
 
 use super::{
-    admin::{Database, connect_options},
+    admin::{DataDir, Database, connect_options},
+    parsers::ParserModels,
     telemetry::{self, LogStyle},
 };
 use crate::{
@@ -43,6 +44,8 @@ pub struct Worker {
     #[arg(long, env = "TERMSIFT_STORAGE_URL", value_name = "URL", hide_env_values = true)]
     storage_url: Url,
     #[command(flatten)]
+    data_dir: DataDir,
+    #[command(flatten)]
     process: Process,
 }
 
@@ -51,6 +54,8 @@ struct Process {
     /// How to write log lines [default: text on a terminal, and otherwise json]
     #[arg(long, env = "TERMSIFT_LOG_STYLE", value_enum, value_name = "STYLE")]
     log_style: Option<LogStyle>,
+    #[command(flatten)]
+    models: ParserModels,
     #[command(flatten)]
     settings: Settings,
 }
@@ -94,8 +99,9 @@ impl Serve {
                 private_data_dir(&folder).and_then(|()| Storage::in_folder(&folder.join("uploads")))?
             }
         };
+        let parsers = self.process.models.find(self.database.data_dir())?;
         let (options, _cluster) = self.database.open(false).await?;
-        let service = Service::new(self.process.settings, &options, storage).await?;
+        let service = Service::new(self.process.settings, &options, storage, parsers).await?;
         let is_loopback = address.ip().is_loopback();
         if !is_loopback && !keys::list(&service.pool).await?.iter().any(|key| key.revoked_at.is_none()) {
             let detail = format!(
@@ -122,8 +128,9 @@ impl Serve {
 impl Worker {
     pub async fn run(self) -> Result<()> {
         self.process.prepare()?;
+        let parsers = self.process.models.find(self.data_dir.path())?;
         let (options, storage) = (connect_options(&self.database_url)?, Storage::at(&self.storage_url)?);
-        let service = Service::new(self.process.settings, &options, storage).await?;
+        let service = Service::new(self.process.settings, &options, storage, parsers).await?;
         stop_on_signal(&service)?;
         tracing::info!(workers = service.settings.workers, "working");
         service.run().await;

@@ -6,7 +6,6 @@ mod dictionaries;
 mod format;
 pub mod import;
 pub mod listing;
-pub mod plot;
 mod sheets;
 mod termbases;
 #[cfg(test)]

@@ -3,13 +3,9 @@ use jieba_rs::Jieba;
 use super::{
     Format, Terms,
     decision::{self, Decision, Proposal, Verdict},
-    import, listing, plot,
+    import, listing,
 };
-use crate::{
-    limits::Limits,
-    terms::term::Term,
-    text::{input::Input, segment::Language},
-};
+use crate::{limits::Limits, terms::term::Term, text::input::Input};
 
 fn decided(term: &str, status: Verdict, variants: &[&str]) -> Decision {
     Decision { term: term.into(), status, variants: variants.iter().map(|&v| v.into()).collect(), note: String::new() }
@@ -108,11 +104,4 @@ fn review_puts_accepted_terms_first_and_drops_rejected_ones_by_any_form() {
     assert_eq!((listed[0].mined_rank, listed[0].status), (Some(4), Some(Verdict::Accepted)));
     assert_eq!(listed[0].term.variants, ["Locuss", "LOCUS", "loci"]);
     assert!(listed.iter().all(|listed| listed.term.term != "page"));
-}
-
-#[test]
-fn any_trace_can_be_plotted() {
-    for ssd in [&[][..], &[0.0], &[1.0], &[0.5, 1e-300, 0.0]] {
-        assert!(plot::convergence(ssd, Language::En).unwrap().contains("Iteration"));
-    }
 }

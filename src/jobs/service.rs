@@ -12,6 +12,7 @@ use crate::{
     crawl::{CrawlSettings, Crawler, Networks},
     error::Result,
     limits::Limits,
+    pipeline::Parsers,
     store::{self, changes::Changes, uploads::Storage},
 };
 
@@ -59,18 +60,25 @@ pub struct Service {
     pub(super) worker_pool: PgPool,
     /// For crawls, which would otherwise crowd out heartbeats.
     pub(super) crawl_pool: PgPool,
+    pub(super) parsers: Parsers,
     pub(super) crawler: Crawler,
     pub(super) memory: Memory,
 }
 
 impl Service {
-    pub async fn new(settings: Settings, database: &PgConnectOptions, storage: Storage) -> Result<Arc<Self>> {
+    pub async fn new(
+        settings: Settings,
+        database: &PgConnectOptions,
+        storage: Storage,
+        parsers: Parsers,
+    ) -> Result<Arc<Self>> {
         store::migrate(database).await?;
         Ok(Arc::new(Self {
             pool: store::connect(database, 12),
             worker_pool: store::connect(database, 2 * u32::from(settings.workers) + 4),
             crawl_pool: store::connect(database, 6),
             storage,
+            parsers,
             changes: Changes::default(),
             stopping: CancellationToken::new(),
             crawler: Crawler::new(&settings.crawl)?,

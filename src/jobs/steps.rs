@@ -9,14 +9,16 @@ use tokio::runtime::Handle;
 
 use super::{Service, checkpoint, compute::Compute, crawl_memory::StoredMemory, review};
 use crate::{
+    crawl::Crawled,
     error::{Code, Result},
-    pipeline::{self, Material, QueryRanking},
+    eval::Gold,
+    pipeline::{self, Material, QueryRanking, Sweep, SweepPoint, WantedPage},
     progress::Progress,
     querylog::{self, ClickGraph},
     store::{
-        chunks,
+        chunks, evaluation,
         queue::{self, Claimed},
-        record::{Kind, Part, Step, name_of},
+        record::{Kind, Part, Request, Step, name_of},
         results::{self, Rows, Stage},
     },
     text::input::Input,
@@ -112,10 +114,7 @@ impl Steps<'_> {
         let (started, pool, id) = (Instant::now(), &self.service.worker_pool, self.job.lease.job);
         let graph = match graph {
             Some(graph) => graph,
-            None => {
-                let log_id = self.job.log_id.ok_or_else(|| Code::NotFound.because("the job's log has been deleted"))?;
-                self.service.load_graph(log_id, self.compute).await?
-            }
+            None => self.load_graph().await?,
         };
         let (request, progress) = (self.job.request.clone(), self.progress.clone());
         let rank = move || {
@@ -135,16 +134,52 @@ impl Steps<'_> {
         Ok(ranking)
     }
 
+    async fn crawl(&self, wanted: &[WantedPage]) -> Result<Crawled> {
+        let memory = StoredMemory {
+            pool: self.service.crawl_pool.clone(),
+            owner: self.job.owner.clone(),
+            job: self.job.lease.job,
+        };
+        self.service.crawler.crawl(pipeline::addresses(wanted, &self.job.request.options), &memory, self.progress).await
+    }
+
+    async fn load_graph(&self) -> Result<ClickGraph> {
+        let pool = &self.service.worker_pool;
+        let log_id = self.job.log_id.ok_or_else(|| Code::NotFound.because("the job's log has been deleted"))?;
+        queue::log_error(pool, log_id).await?.map_or(Ok(()), Err)?;
+        let (version, chunks) = chunks::load(pool, log_id, None).await?;
+        self.compute.run(move || querylog::chunks::decode(version, &chunks)).await
+    }
+
+    /// The pages that the job itself has fetched come from the crawler's memory.
+    async fn sweep(&self) -> Result<Vec<SweepPoint>> {
+        let (graph, request, progress) = (self.load_graph().await?, self.job.request.clone(), self.progress.clone());
+        let rank = move || {
+            Sweep::rank_queries(&graph, &request.seeds, &request.options, &progress)
+                .map(|sweep| (sweep, request, progress))
+        };
+        let (sweep, Request { seeds, options, .. }, progress) = self.compute.run(rank).await?;
+        let (pages, service) = (self.uploads(Part::Pages), Arc::clone(self.service));
+        let crawled =
+            if pages.is_none() && options.crawl { Some(self.crawl(&sweep.wanted).await?.pages) } else { None };
+        let evaluate = move || {
+            let obtained = match pages {
+                Some(pages) => {
+                    Some(pipeline::supplied(&sweep.wanted, pages, &options, &service.settings.limits, &progress)?.0)
+                }
+                None => crawled.map(|pages| pipeline::crawled(&sweep.wanted, pages, &options)),
+            };
+            sweep.evaluate(obtained, &seeds, &Gold::new(&options.sweep, &[])?, &service.parsers, &progress)
+        };
+        self.compute.run(evaluate).await
+    }
+
     async fn gather(&mut self, ranking: Option<Arc<QueryRanking>>) -> Result<Material> {
         let (started, id, limits) = (Instant::now(), self.job.lease.job, self.service.settings.limits);
         let (options, progress) = (self.job.request.options.clone(), self.progress.clone());
         let (corpus, pages) = (self.uploads(Part::Corpus), self.uploads(Part::Pages));
         let crawled = match &ranking {
-            Some(ranking) if pages.is_none() && options.crawl => {
-                let memory =
-                    StoredMemory { pool: self.service.crawl_pool.clone(), owner: self.job.owner.clone(), job: id };
-                Some(self.service.crawler.crawl(pipeline::addresses(ranking, &options), &memory, &progress).await?)
-            }
+            Some(ranking) if pages.is_none() && options.crawl => Some(self.crawl(&ranking.pages).await?),
             _ => None,
         };
         let gather = move || {
@@ -181,13 +216,23 @@ impl Steps<'_> {
     async fn rank_terms(&mut self, ranking: Option<Arc<QueryRanking>>, material: Material) -> Result<()> {
         let (started, id) = (Instant::now(), self.job.lease.job);
         let (request, progress) = (self.job.request.clone(), self.progress.clone());
+        let service = Arc::clone(self.service);
         let rank = move || {
             let queries = ranking.as_ref().map_or(&[][..], |ranking| &ranking.queries);
             let top = request.options.top.unwrap_or(DEFAULT_TOP) as usize;
-            let ranked = pipeline::rank_terms(&material, queries, &request.seeds, &request.options, top, &progress)?;
+            let ranked = pipeline::rank_terms(
+                &material,
+                queries,
+                &request.seeds,
+                &request.options,
+                top,
+                &service.parsers,
+                &progress,
+            )?;
             Ok((Rows::terms(&ranked.terms), ranked))
         };
         let (rows, ranked) = self.compute.run(rank).await?;
+        let sweep = if self.job.request.options.sweep.is_empty() { None } else { Some(self.sweep().await?) };
         let summary = &mut self.job.summary;
         (summary.language, summary.counts.terms) = (Some(ranked.language), ranked.terms.len() as u64);
         summary.warnings.insert(Step::Terms, ranked.warnings);
@@ -195,16 +240,10 @@ impl Steps<'_> {
         let mut results = queue::begin(&self.service.worker_pool).await?;
         rows.save(&mut results, id).await?;
         results::save_trace(&mut results, id, Stage::Terms, ranked.convergence).await?;
+        if let Some(points) = sweep {
+            evaluation::save_sweep(&mut results, id, &points).await?;
+        }
         chunks::delete(&mut results, id).await?;
         self.commit(results, Step::Terms, Step::Done, started).await
-    }
-}
-
-impl Service {
-    /// A stored graph, or the error that reading its log ended in.
-    pub(super) async fn load_graph(&self, log_id: uuid::Uuid, compute: &Compute) -> Result<ClickGraph> {
-        queue::log_error(&self.worker_pool, log_id).await?.map_or(Ok(()), Err)?;
-        let (version, chunks) = chunks::load(&self.worker_pool, log_id, None).await?;
-        compute.run(move || querylog::chunks::decode(version, &chunks)).await
     }
 }

@@ -140,11 +140,12 @@ impl Submission {
         }
 
         let (storage, limits, runtime) = (self.service.storage.clone(), settings.limits, Handle::current());
-        let (uploads, options) = (self.uploads.clone(), options.clone());
+        let (uploads, options, service) = (self.uploads.clone(), options.clone(), Arc::clone(&self.service));
         let check_starts = move || {
             let of = |part| {
                 storage.inputs(uploads.iter().filter(|upload| upload.part == part).cloned().collect(), runtime.clone())
             };
+            service.parsers.check_for(&options, of(Part::Corpus))?;
             of(Part::Log).try_for_each(|input| querylog::check_start(input?, &options.reading(false), &limits))?;
             for (part, kind, encoding) in
                 [(Part::Pages, corpus::Kind::Pages, None), (Part::Corpus, corpus::Kind::Documents, options.encoding())]

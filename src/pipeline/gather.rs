@@ -37,7 +37,7 @@ impl Gathered {
     }
 
     fn with_report(mut self, report: CorpusReport) -> Self {
-        self.warnings.extend(report.skipped.iter().map(|skipped| format!("skipped {skipped}")));
+        self.warnings.extend(report.skipped.iter().map(|skipped| format!("documents: {skipped}")));
         Self { report: Some(report), ..self }
     }
 }
@@ -67,32 +67,48 @@ pub fn from_supplied<'a>(
     limits: &Limits,
     progress: &Progress,
 ) -> Result<Gathered> {
-    let matcher = Matcher::new(&ranking.pages, options);
+    let (obtained, report) = supplied(&ranking.pages, inputs, options, limits, progress)?;
+    Ok(from_pages(ranking, obtained, options).with_report(report))
+}
+
+/// An entry for each wanted page, from the supplied ones.
+pub fn supplied<'a>(
+    wanted: &[WantedPage],
+    inputs: impl Iterator<Item = Result<Input<'a>>>,
+    options: &Options,
+    limits: &Limits,
+    progress: &Progress,
+) -> Result<(Vec<Obtained>, CorpusReport)> {
+    let matcher = Matcher::new(wanted, options);
     // The option `encoding` is the log's; pages are saved by other programs.
     let (pages, report) =
         corpus::read(inputs, Kind::Pages, None, limits, progress, &|url| matcher.place_of(url).is_some())?;
-    Ok(from_pages(ranking, matcher.pair(pages), options).with_report(report))
+    Ok((matcher.pair(pages), report))
 }
 
 /// The addresses to crawl, best first.
-pub fn addresses(ranking: &QueryRanking, options: &Options) -> Vec<Url> {
+pub fn addresses(wanted: &[WantedPage], options: &Options) -> Vec<Url> {
     let base = options.base_url();
-    ranking.pages.iter().filter_map(|page| address(page, base.as_ref())).collect()
+    wanted.iter().filter_map(|page| address(page, base.as_ref())).collect()
 }
 
-/// `crawled` has an entry for each of `addresses`.
+/// An entry for each wanted page, given one for each of its `addresses`.
+pub fn crawled(wanted: &[WantedPage], pages: Vec<Obtained>, options: &Options) -> Vec<Obtained> {
+    let (base, mut pages) = (options.base_url(), pages.into_iter());
+    let obtain = |page| {
+        let obtained = address(page, base.as_ref()).and_then(|_| pages.next());
+        obtained.unwrap_or_else(|| without_text(page, PageStatus::NoAddress, "not a full URL, so set base_url"))
+    };
+    wanted.iter().map(obtain).collect()
+}
+
 pub fn from_crawled(
     ranking: &QueryRanking,
-    crawled: Vec<Obtained>,
+    pages: Vec<Obtained>,
     mut warnings: Vec<String>,
     options: &Options,
 ) -> Gathered {
-    let (base, mut crawled) = (options.base_url(), crawled.into_iter());
-    let obtain = |page| {
-        let obtained = address(page, base.as_ref()).and_then(|_| crawled.next());
-        obtained.unwrap_or_else(|| without_text(page, PageStatus::NoAddress, "not a full URL, so set base_url"))
-    };
-    let mut gathered = from_pages(ranking, ranking.pages.iter().map(obtain).collect(), options);
+    let mut gathered = from_pages(ranking, crawled(&ranking.pages, pages, options), options);
     if let Err(error) = &mut gathered.material {
         warnings.iter().for_each(|warning| error.detail.extend(["; ", warning]));
     }
@@ -104,11 +120,14 @@ fn address(page: &WantedPage, base: Option<&Url>) -> Option<Url> {
     canonical::fetchable(page.url.as_ref()?, base)
 }
 
-fn from_pages(ranking: &QueryRanking, obtained: Vec<Obtained>, options: &Options) -> Gathered {
+pub(super) fn from_pages(ranking: &QueryRanking, obtained: Vec<Obtained>, options: &Options) -> Gathered {
     let (mut material, mut outcomes, mut warnings) = (Material::default(), Vec::new(), Vec::new());
     for (page, (outcome, document)) in ranking.pages.iter().zip(obtained) {
         outcomes.push(outcome);
-        if let Some(document) = document {
+        if let Some(mut document) = document {
+            if options.method == Method::DomainUrls {
+                document.text.extend(std::mem::take(&mut document.anchors).iter().flat_map(|anchor| ["\n", anchor]));
+            }
             material.documents.push(document);
             material.origins.push(Origin { weight: page.weight, queries: page.queries.clone(), is_query: false });
         }
@@ -125,7 +144,7 @@ fn from_pages(ranking: &QueryRanking, obtained: Vec<Obtained>, options: &Options
             .because(format!("{some} could be had ({why}); supply pages, or turn crawl off to mine the queries")))
     } else {
         warnings.extend((2 * had < wanted).then(|| format!("{some} could be had ({why})")));
-        Ok(material)
+        Ok(if options.method == Method::DomainUrls { with_queries(material, ranking) } else { material })
     };
     Gathered { material, outcomes, report: None, warnings }
 }

@@ -7,30 +7,47 @@ use jieba_rs::Jieba;
 use super::{
     material::Material,
     options::{Method, Options},
-    query_scores::TOLERANCE,
+    parsers::Parsers,
+    query_scores::{AUTO_TOLERANCE, TOLERANCE},
 };
 use crate::{
     error::{Code, Result},
     progress::Progress,
-    terms::{Scored, cohesion, manifold, tokens::Tokens},
+    terms::{
+        Scored, auto, baselines,
+        candidates::Candidates,
+        cohesion, evaluator, manifold, patterns, roles, tagging,
+        tokens::{Piece, Tokens},
+    },
     text::{
         fold::{fold_term, is_han},
         segment::{JIEBA, Language, Segmenter},
+        tag::TAGGER,
     },
 };
+
+/// Parses are large, so text is parsed and reduced to tokens this many bytes at a time.
+const PARSED_AT_ONCE: usize = 2 << 20;
 
 pub struct Run<'a> {
     pub material: &'a Material,
     pub seeds: &'a [String],
     pub options: &'a Options,
     pub language: Language,
+    pub parsers: &'a Parsers,
     pub progress: &'a Progress,
 }
 
 impl Run<'_> {
     pub fn score(&self) -> Result<Scored> {
         match self.options.method {
-            Method::Auto | Method::Manifold => self.manifold(),
+            Method::Auto => self.auto(),
+            Method::Manifold => self.manifold(),
+            Method::Parsing => Ok(self.by_evaluator(self.parsed_tokens()?)),
+            Method::PosFrequency => Ok(self.by_evaluator(self.tagged_tokens()?)),
+            Method::Tfidf => self.baseline(baselines::tfidf),
+            Method::CValue => self.baseline(baselines::c_value),
+            Method::DomainUrls => self.domain_urls(),
         }
     }
 
@@ -38,10 +55,18 @@ impl Run<'_> {
         self.material.documents.iter().map(|document| document.text.as_str()).collect()
     }
 
+    fn seeds(&self) -> Vec<String> {
+        [self.seeds, &self.options.accepted].concat()
+    }
+
+    fn dictionary(&self) -> Vec<String> {
+        [&self.options.dictionary[..], &self.options.accepted].concat()
+    }
+
     /// jieba, with the user's dictionary.
     fn jieba(&self) -> Cow<'static, Jieba> {
         let mut jieba = Cow::Borrowed(&*JIEBA);
-        for word in self.options.dictionary.iter().map(|word| fold_term(word)).filter(|word| word.chars().all(is_han)) {
+        for word in self.dictionary().iter().map(|word| fold_term(word)).filter(|word| word.chars().all(is_han)) {
             jieba.to_mut().add_word(&word, None, Some("n"));
         }
         jieba
@@ -53,6 +78,103 @@ impl Run<'_> {
         Tokens::new(&self.texts(), segmenter, self.language == Language::En, self.progress)
     }
 
+    fn tagged_tokens(&self) -> Result<Tokens> {
+        let mut tokens = self.published_tokens()?;
+        tagging::tag(&mut tokens, &vec![self.language; self.material.documents.len()], || &TAGGER);
+        Ok(tokens)
+    }
+
+    /// Tokens from the parses that the documents brought, or else from the parser.
+    fn parsed_tokens(&self) -> Result<Tokens> {
+        let (documents, mut pieces, mut bytes) = (&self.material.documents, Vec::new(), 0);
+        self.progress.restart(
+            documents
+                .iter()
+                .filter(|document| document.parse.is_none())
+                .map(|document| document.text.len() as u64)
+                .sum(),
+        );
+        let numbered: Vec<_> = documents.iter().enumerate().collect();
+        let fits = |(_, document): &(usize, &crate::corpus::Document), _: &_| {
+            bytes = if bytes > PARSED_AT_ONCE { 0 } else { bytes + document.text.len() };
+            bytes <= PARSED_AT_ONCE
+        };
+        for batch in numbered.chunk_by(fits) {
+            let texts: Vec<&str> = batch
+                .iter()
+                .filter(|(_, document)| document.parse.is_none())
+                .map(|(_, document)| &*document.text)
+                .collect();
+            let parses = if texts.is_empty() {
+                Vec::new()
+            } else {
+                self.parsers.get(self.language)?.parse(&texts, self.progress)?
+            };
+            let (mut parses, mut piece) = (parses.iter(), Piece::default());
+            for &(at, document) in batch {
+                let sentences = document.parse.as_ref().or_else(|| parses.next());
+                roles::push_document(&mut piece, at, &document.text, sentences.map_or(&[], Vec::as_slice));
+            }
+            pieces.push(piece);
+        }
+        Ok(Tokens::join(pieces, documents.len()))
+    }
+
+    /// Negative scores are returned too, last.
+    fn by_evaluator(&self, tokens: Tokens) -> Scored {
+        let Options { affixes, evaluator_a, evaluator_b, min_frequency, .. } = self.options;
+        let candidates = patterns::candidates(&tokens, min_frequency.unwrap_or(1));
+        let [f, mut alpha, mut beta] =
+            evaluator::factors(&tokens, &candidates, affixes, *evaluator_a, *evaluator_b, self.language);
+        if !self.options.evaluates() {
+            alpha.fill(0.0);
+            beta.fill(0.0);
+        }
+        let scores = (0..f.len()).map(|at| f64::from(f[at] - alpha[at] + beta[at])).collect();
+        Scored {
+            floor: f32::MIN,
+            parts: vec![("f", f), ("alpha", alpha), ("beta", beta)],
+            ..Scored::new(tokens, candidates, scores)
+        }
+    }
+
+    fn baseline(&self, score: fn(&Tokens, &Candidates) -> Vec<f64>) -> Result<Scored> {
+        let tokens = self.tagged_tokens()?;
+        let candidates = patterns::candidates(&tokens, self.options.min_frequency.unwrap_or(2));
+        let scores = score(&tokens, &candidates);
+        Ok(Scored::new(tokens, candidates, scores))
+    }
+
+    fn domain_urls(&self) -> Result<Scored> {
+        let tokens = self.published_tokens()?;
+        let candidates =
+            baselines::by_boundary_entropy(&tokens, self.options.min_frequency.unwrap_or(3), self.progress)?;
+        let scores = baselines::tfidf(&tokens, &candidates);
+        Ok(Scored::new(tokens, candidates, scores))
+    }
+
+    fn auto(&self) -> Result<Scored> {
+        let origins = &self.material.origins;
+        let weights: Vec<f32> = origins.iter().map(|origin| origin.weight).collect();
+        let corpus = auto::Corpus {
+            texts: &self.texts(),
+            weights: origins.iter().any(|origin| !origin.queries.is_empty()).then_some(&weights),
+            language: self.options.language,
+            // Windows mend unknown words better than jieba's guesses do.
+            segmenter: Segmenter { jieba: &self.jieba(), guess_words: false },
+        };
+        // A query stands for all the times that it was typed, so once is enough.
+        let only_queries = origins.iter().all(|origin| origin.is_query);
+        let steering = auto::Steering {
+            seeds: &self.seeds(),
+            negative_seeds: &self.options.negative_seeds,
+            dictionary: &self.dictionary(),
+            min_frequency: self.options.min_frequency.or(only_queries.then_some(1)),
+            solving: self.options.solving(AUTO_TOLERANCE),
+        };
+        auto::score(&corpus, &steering, self.progress)
+    }
+
     fn manifold(&self) -> Result<Scored> {
         let &Options { cohesion, gamma, min_cohesion, min_frequency, .. } = self.options;
         let min_frequency = min_frequency.unwrap_or(3);
@@ -60,7 +182,7 @@ impl Run<'_> {
         let settings = cohesion::Settings { cohesion, gamma, min_cohesion, min_frequency, language: self.language };
         let candidates = cohesion::candidates(&tokens, &settings, self.progress)?;
         let operator = manifold::operator(&candidates, &tokens);
-        let in_seeds = manifold::occurring_in(&candidates, self.seeds);
+        let in_seeds = manifold::occurring_in(&candidates, &self.seeds());
         if in_seeds.is_empty() {
             return Err(Code::NoUsableSeeds.because(format!(
                 "none of the {} candidate terms occurs in a seed, so the ranking of terms has nowhere to start; add seeds \

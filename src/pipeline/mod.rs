@@ -5,15 +5,21 @@ mod material;
 mod methods;
 mod options;
 pub mod outcome;
+mod parsers;
 mod queries;
 mod query_scores;
 mod seeds;
+mod sweep;
 mod terms;
 
-pub use gather::{Gathered, Obtained, addresses, from_corpus, from_crawled, from_queries, from_supplied};
+pub use gather::{
+    Gathered, Obtained, addresses, crawled, from_corpus, from_crawled, from_queries, from_supplied, supplied,
+};
 pub use material::Material;
 pub use options::{Given, Method, Options};
 pub use outcome::{PageOutcome, PageStatus};
+pub use parsers::{MODELS, Parsers};
 pub use queries::{DEFAULT_DOMAIN_QUERIES, DomainQuery, QueryRanking, WantedPage, rank_queries};
 pub use seeds::{SeedReport, SeedStatus};
+pub use sweep::{Sweep, SweepPoint};
 pub use terms::{TermRanking, rank_terms};

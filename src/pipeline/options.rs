@@ -13,7 +13,7 @@ use crate::{
     limits::{Limits, exceeded},
     querylog::{Columns, DateFilter, DateOrder, LogFormat, ReadOptions},
     rank::{self, Solver},
-    terms::cohesion::Cohesion,
+    terms::{cohesion::Cohesion, evaluator::Affixes},
     text::segment::Language,
 };
 
@@ -24,6 +24,16 @@ pub enum Method {
     Auto,
     /// Manifold ranking of a query log, as published by Liu, Ni and Liu
     Manifold,
+    /// Dependency parsing with a multi-factor evaluator, as published by Liu, Zhang, Quan, Wen, Wu and He
+    Parsing,
+    /// Baseline: the same patterns on part-of-speech tags, by frequency
+    PosFrequency,
+    /// Baseline: those candidates by TF-IDF
+    Tfidf,
+    /// Baseline: those candidates by C-value
+    CValue,
+    /// Baseline: candidates by boundary entropy in a log's pages, anchors and queries, by TF-IDF
+    DomainUrls,
 }
 
 impl Method {
@@ -32,7 +42,7 @@ impl Method {
     }
 
     fn needs_log(self) -> bool {
-        matches!(self, Self::Manifold)
+        matches!(self, Self::Manifold | Self::DomainUrls)
     }
 }
 
@@ -83,6 +93,18 @@ pub struct Options {
     #[arg(long, value_name = "RATIO", default_value_t = Self::default().min_cohesion, help_heading = "Terms")]
     pub min_cohesion: f64,
 
+    /// Whether the multi-factor evaluator scores, or frequency alone [default: true for parsing, false for pos-frequency]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", help_heading = "Evaluator")]
+    pub evaluator: Option<bool>,
+    /// The evaluator's a: a candidate with a non-term affix loses its frequency over this
+    #[arg(long, value_name = "A", default_value_t = Self::default().evaluator_a, help_heading = "Evaluator")]
+    pub evaluator_a: f64,
+    /// The evaluator's b: a candidate with a hot affix gains this many times the mean frequency
+    #[arg(long, value_name = "B", default_value_t = Self::default().evaluator_b, help_heading = "Evaluator")]
+    pub evaluator_b: f64,
+    #[command(flatten)]
+    pub affixes: Affixes,
+
     /// For auto: queries or terms of neighbouring fields, to rank away from
     #[arg(skip)]
     pub negative_seeds: Vec<String>,
@@ -126,6 +148,9 @@ pub struct Options {
     #[arg(long, value_enum, value_name = "ORDER", help_heading = "Reading")]
     pub date_order: Option<DateOrder>,
 
+    /// A gold list. With one, the job also evaluates itself at each alpha from 0.5 to 1.0
+    #[arg(skip)]
+    pub sweep: Vec<String>,
     /// A stored log to use in place of an upload
     #[arg(skip)]
     pub log_id: Option<uuid::Uuid>,
@@ -151,6 +176,11 @@ impl Default for Options {
             cohesion: Cohesion::Nemi,
             gamma: 2.0,
             min_cohesion: 1.0,
+            evaluator: None,
+            evaluator_a: 0.5,
+            evaluator_b: 2.0,
+            affixes: Affixes::default(),
+            sweep: Vec::new(),
             negative_seeds: Vec::new(),
             dictionary: Vec::new(),
             stop_list: Vec::new(),
@@ -192,6 +222,8 @@ impl Options {
         valid(self.alpha < 1.0 || self.method != Method::Auto, "the method auto needs an alpha below 1")?;
         valid((0.0..=1.0).contains(&self.user_weight), "user_weight must be from 0 to 1")?;
         valid((0.0..=10.0).contains(&self.gamma), "gamma must be from 0 to 10")?;
+        valid((1e-6..=1e6).contains(&self.evaluator_a), "evaluator_a must be from 0.000001 to 1000000")?;
+        valid((0.0..=1e6).contains(&self.evaluator_b), "evaluator_b must be from 0 to 1000000")?;
         valid(self.min_cohesion.is_finite(), "min_cohesion must be a number")?;
         valid((1..=1000).contains(&self.min_users), "min_users must be from 1 to 1000")?;
         valid(self.top != Some(0), "top must be at least 1")?;
@@ -235,12 +267,25 @@ impl Options {
             "the method manifold ranks from seeds, so it cannot take all_queries",
         )?;
         valid(self.negative_seeds.is_empty() || is_auto, "negative_seeds go with the method auto")?;
+        let has_evaluator = matches!(self.method, Method::Parsing | Method::PosFrequency);
+        valid(has_evaluator || self.evaluator.is_none(), "evaluator goes with the methods parsing and pos-frequency")?;
+        valid(self.affixes == Affixes::default() || self.evaluates(), "affixes go with the evaluator")?;
+        valid(self.sweep.is_empty() || (has_log && !self.all_queries), "a sweep needs a log and seeds")?;
         let reads_log = self.log_format.is_some() || self.columns.is_some() || self.reading(false).dates.is_set();
         valid(given.log || !reads_log, "log_format, columns, since and until apply only while a log is read")?;
         if given.seeds + self.negative_seeds.len() > limits.max_seeds {
             return Err(exceeded("the number of seeds", limits.max_seeds, "--max-seeds"));
         }
         Ok(())
+    }
+
+    pub fn evaluates(&self) -> bool {
+        self.evaluator.unwrap_or(self.method == Method::Parsing)
+    }
+
+    /// The options without the lists that can be long.
+    pub fn for_display(&self) -> Self {
+        Self { dictionary: Vec::new(), stop_list: Vec::new(), sweep: Vec::new(), ..self.clone() }
     }
 
     pub fn encoding(&self) -> Option<&'static Encoding> {

@@ -1,6 +1,6 @@
 //! The ways in which a log's queries are scored: as published, by `auto`, and by popularity alone.
 
-use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     options::Options,
@@ -11,10 +11,13 @@ use crate::{
     progress::Progress,
     querylog::ClickGraph,
     rank::{Convergence, Operator, Side, Weighting},
+    text::{fold::fold, stop_words::content_words},
 };
 
 /// The residual at which the published method stops.
 pub const TOLERANCE: f64 = 1e-8;
+
+pub const AUTO_TOLERANCE: f64 = 1e-5;
 
 pub struct QueryScores {
     pub scores: Vec<f64>,
@@ -43,17 +46,27 @@ fn report(seed: &str, status: SeedStatus, queries: usize) -> SeedReport {
     SeedReport { seed: seed.into(), status, queries: queries as u64, suggestions: Vec::new() }
 }
 
+/// Most accepted terms are in no query, which is no fault, so they are reported only where no seed is of use.
+fn stand_ins(mut accepted: Vec<SeedReport>, seeds: &[SeedReport]) -> Vec<SeedReport> {
+    if accepted.iter().any(SeedReport::is_usable) {
+        accepted.retain(SeedReport::is_usable);
+    }
+    accepted.truncate(if seeds.iter().any(SeedReport::is_usable) { 0 } else { 20 });
+    accepted
+}
+
 pub fn published(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &Progress) -> Result<QueryScores> {
     let operator = Operator::new(graph.queries.len(), &click_sides(graph, options, Weighting::Counts));
     let mut prior = vec![0.0; graph.queries.len()];
-    let place = |seed: &String| match graph.find(seed) {
+    let mut place = |seed: &String| match graph.find(seed) {
         None => report(seed, SeedStatus::Missing, 0),
         Some(query) => {
             prior[query] = 1.0;
             report(seed, if operator.is_isolated(query) { SeedStatus::Isolated } else { SeedStatus::Found }, 1)
         }
     };
-    let seeds = seeds.iter().map(place).collect();
+    let mut seeds: Vec<SeedReport> = seeds.iter().map(&mut place).collect();
+    seeds.extend(stand_ins(options.accepted.iter().map(place).collect(), &seeds));
     let (scores, convergence) = operator.solve(&prior, options.solving(TOLERANCE), progress)?;
     let sure = scores.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     Ok(QueryScores { scores, sure, seeds, convergence: Some(convergence) })
@@ -98,16 +111,29 @@ pub fn auto(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &
         }
         Ok(reports)
     };
-    let reports = spread(seeds, 1.0)?;
+    let mut reports = spread(seeds, 1.0)?;
+    spread(&shared_words(seeds), knob("SW", 2.0))?;
+    // However many terms have been accepted, together they weigh no more than the seeds do twice over.
+    let accepted =
+        spread(&options.accepted, (2.0 * seeds.len().max(1) as f64 / options.accepted.len() as f64).min(1.0))?;
+    reports.extend(stand_ins(accepted, &reports));
     spread(&options.negative_seeds, -(seeds.len() as f64 / options.negative_seeds.len() as f64).min(2.0))?;
 
-    let (mut scores, convergence) = operator.solve(&prior, options.solving(1e-5), progress)?;
-    let (usual, _) = operator.solve(&vec![1.0; count], options.solving(1e-3), progress)?;
-    let power = knob("UP", 1.0);
-    scores.par_iter_mut().zip(usual).for_each(|(score, usual)| *score /= usual.max(1.0 - options.alpha).powf(power));
+    let (scores, convergence) = operator.solve_relative(&prior, options.solving(AUTO_TOLERANCE), progress)?;
     let top = crate::rank::best(&scores, 0.0, knob("SURE", 300.0) as usize, |query| graph.queries.get(query));
     let sure = top.last().map_or(1.0, |&(_, score)| f64::from(score));
     Ok(QueryScores { scores, sure, seeds: reports, convergence: Some(convergence) })
+}
+
+/// The words that at least half of the seeds have, if there are several: what they are all about.
+fn shared_words(seeds: &[String]) -> Vec<String> {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for seed in seeds.iter().map(|seed| fold(seed)) {
+        BTreeSet::from_iter(content_words(&seed))
+            .into_iter()
+            .for_each(|word| *counts.entry(word.into()).or_default() += 1);
+    }
+    counts.into_iter().filter(|&(_, count)| count > 1 && 2 * count >= seeds.len()).map(|(word, _)| word).collect()
 }
 
 /// A page's weight, from the relevance that its clicks add up to and their number.

@@ -43,7 +43,7 @@ pub struct SeedReport {
 }
 
 impl SeedReport {
-    fn is_usable(&self) -> bool {
+    pub(super) fn is_usable(&self) -> bool {
         matches!(self.status, SeedStatus::Found | SeedStatus::Contained)
     }
 }

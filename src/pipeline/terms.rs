@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{material::Material, methods::Run, options::Options, queries::DomainQuery};
+use super::{material::Material, methods::Run, options::Options, parsers::Parsers, queries::DomainQuery};
 use crate::{
     error::Result,
     progress::Progress,
@@ -37,11 +37,12 @@ pub fn rank_terms(
     seeds: &[String],
     options: &Options,
     top: usize,
+    parsers: &Parsers,
     progress: &Progress,
 ) -> Result<TermRanking> {
     let texts = material.documents.iter().map(|document| document.text.as_str());
     let language = options.language.unwrap_or_else(|| Language::of(texts));
-    let mut scored = Run { material, seeds, options, language, progress }.score()?;
+    let mut scored = Run { material, seeds, options, language, parsers, progress }.score()?;
     let withheld = withhold(&mut scored, material, queries, options);
 
     let best = rank::best(&scored.scores, scored.floor, top, |candidate| scored.candidates.keys.get(candidate));
@@ -49,7 +50,7 @@ pub fn rank_terms(
     let describe = |(place, &(candidate, score))| progress.check().map(|()| evidence.term(candidate, place, score));
     let terms: Vec<Term> = best.par_iter().enumerate().map(describe).collect::<Result<_>>()?;
 
-    let mut warnings = Vec::new();
+    let mut warnings = std::mem::take(&mut scored.warnings);
     if scored.convergence.as_ref().is_some_and(|trace| !trace.converged) {
         warnings.push("the ranking of terms stopped at the most iterations allowed, without converging".into());
     }
@@ -152,7 +153,7 @@ impl Evidence<'_> {
             parts: parts.iter().map(|(name, values)| (name.to_string(), values[candidate])).collect(),
             variants: forms,
             contexts: contexts.collect(),
-            profile: Vec::new(),
+            profile: self.scored.profiles.as_ref().map(|profiles| profiles.get(candidate).into()).unwrap_or_default(),
             queries: led.iter().take(QUERIES_PER_TERM).map(query).collect(),
         }
     }

@@ -10,7 +10,7 @@ use crate::{
     rank::Links,
     text::{
         fold::{fold, fold_into},
-        segment::Segmenter,
+        stop_words::content_words,
         strings::{Strings, hash},
         url,
     },
@@ -70,7 +70,7 @@ impl ClickGraph {
             let (mut folded, mut found) = (String::new(), Vec::new());
             for query in run * RUN..count.min((run + 1) * RUN) {
                 fold_into(self.queries.get(query), &mut folded);
-                found.extend(Segmenter::stock(false).words(&folded).into_iter().map(|word| (hash(word), query as u32)));
+                found.extend(content_words(&folded).into_iter().map(|word| (hash(word), query as u32)));
             }
             edges.add(found);
             progress.check()

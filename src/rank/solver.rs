@@ -56,6 +56,20 @@ impl Operator {
         Ok((self.to_items(&scores, |item| (1.0 - settings.alpha) * prior[item]), trace))
     }
 
+    /// Each score over what the item would score under a uniform prior, which takes away the advantage of hubs.
+    pub fn solve_relative(
+        &self,
+        prior: &[f64],
+        settings: Settings,
+        progress: &Progress,
+    ) -> Result<(Vec<f64>, Convergence)> {
+        let (mut scores, convergence) = self.solve(prior, settings, progress)?;
+        // The divisor is near 1 everywhere, so a rough one will do.
+        let (usual, _) = self.solve(&vec![1.0; prior.len()], Settings { tolerance: 1e-3, ..settings }, progress)?;
+        scores.par_iter_mut().zip(usual).for_each(|(score, usual)| *score /= usual.max(1.0 - settings.alpha));
+        Ok((scores, convergence))
+    }
+
     fn power_iteration(&self, y: Vec<f64>, alpha: f64, mut record: impl Record) -> Result<Vec<f64>> {
         let (mut scores, mut next, mut scratch) = (y.clone(), vec![0.0; y.len()], Vec::new());
         loop {

@@ -8,10 +8,7 @@ use super::{
     database::json,
     record::{Job, JobRow, Kind, Request, Status, Step},
 };
-use crate::{
-    error::{Code, Error, Result},
-    pipeline::Options,
-};
+use crate::error::{Code, Error, Result};
 
 pub struct NewJob {
     pub id: Uuid,
@@ -83,7 +80,7 @@ pub async fn create(
             Kind::Mine if new.log_id.is_some() => Step::Queries,
             Kind::Mine => Step::Pages,
         };
-        let shown = Options { dictionary: Vec::new(), stop_list: Vec::new(), ..new.request.options.clone() };
+        let shown = new.request.options.for_display();
         let idempotency = idempotency.filter(|_| !is_implicit);
         sqlx::query(
             "with claimed as (delete from loose_uploads where id = $1 and expires_at > now() returning id)

@@ -6,6 +6,7 @@ pub mod cluster;
 pub mod crawl;
 mod database;
 pub mod decisions;
+pub mod evaluation;
 pub mod glossaries;
 pub mod jobs;
 pub mod keys;

@@ -111,16 +111,21 @@ impl Candidates {
         same.map(|spans| (tokens.document(spans[0]), spans))
     }
 
-    /// The count of each candidate in each document, a row for each candidate.
-    pub fn counts(&self, tokens: &Tokens) -> Links {
-        let (mut starts, mut documents, mut counts) = (vec![0], Vec::new(), Vec::new());
-        for candidate in 0..self.len() {
-            for (document, spans) in self.by_document(candidate, tokens) {
-                documents.push(document as u32);
-                counts.push(spans.len() as f32);
+    /// A row for each of `candidates`, with its count in each of `parts` consecutive parts of the text.
+    pub fn counts(
+        &self,
+        candidates: impl Iterator<Item = usize>,
+        parts: usize,
+        part_of: impl Fn(Span) -> u32,
+    ) -> Links {
+        let (mut starts, mut places, mut counts) = (vec![0], Vec::new(), Vec::new());
+        for candidate in candidates {
+            for same in self.spans(candidate).chunk_by(|&a, &b| part_of(a) == part_of(b)) {
+                places.push(part_of(same[0]));
+                counts.push(same.len() as f32);
             }
-            starts.push(documents.len() as u32);
+            starts.push(places.len() as u32);
         }
-        Links::new((self.len(), tokens.documents), starts, documents, counts)
+        Links::new((starts.len() - 1, parts), starts, places, counts)
     }
 }

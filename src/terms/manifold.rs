@@ -12,7 +12,7 @@ const LONGEST: usize = 64;
 /// Links candidates by the cosine of w(page, term) = count / candidates in the page · log(pages / pages with the term).
 pub fn operator(candidates: &Candidates, tokens: &Tokens) -> Operator {
     // A cosine does not change when a term's row is scaled, so the logarithm matters only where it is zero.
-    let mut counts = candidates.counts(tokens);
+    let mut counts = candidates.counts(0..candidates.len(), tokens.documents, |span| tokens.document(span) as u32);
     let mut sizes = vec![0.0f64; tokens.documents];
     counts.iter().for_each(|(&count, (_, page))| sizes[page as usize] += f64::from(count));
     for mut term in counts.outer_iterator_mut() {

@@ -1,9 +1,15 @@
 //! Which strings of a corpus might be terms, and how good each is.
 
+pub mod auto;
+pub mod baselines;
 pub mod candidates;
 pub mod cohesion;
+pub mod evaluator;
 pub mod manifold;
+pub mod patterns;
 pub mod review;
+pub mod roles;
+pub mod tagging;
 pub mod term;
 pub mod tokens;
 pub mod windows;
@@ -25,10 +31,13 @@ pub struct Scored {
     /// Pairs of a candidate and another that is shown as its variant, sorted.
     pub merged: Vec<(usize, usize)>,
     pub convergence: Option<Convergence>,
+    pub profiles: Option<review::Profiles>,
+    pub warnings: Vec<String>,
 }
 
 impl Scored {
     pub fn new(tokens: Tokens, candidates: Candidates, scores: Vec<f64>) -> Self {
-        Self { tokens, candidates, scores, floor: 0.0, parts: Vec::new(), merged: Vec::new(), convergence: None }
+        let (parts, merged, warnings) = (Vec::new(), Vec::new(), Vec::new());
+        Self { tokens, candidates, scores, floor: 0.0, parts, merged, convergence: None, profiles: None, warnings }
     }
 }

@@ -11,6 +11,7 @@ use crate::{
         fold::{Folded, append_word, is_han},
         segment::{Class, Segmenter},
         strings::Interner,
+        tag::Tag,
     },
 };
 
@@ -25,7 +26,7 @@ pub struct Token {
     length: u16,
     pub flags: u8,
     /// The part of speech, once a tagger has set it.
-    pub tag: u8,
+    pub tag: Tag,
 }
 
 impl Token {
@@ -83,15 +84,22 @@ impl Piece {
         // No word is that long, and its length would not fit.
         let (word, length) = u16::try_from(at.len()).map_or(("\n", 0), |length| (word, length));
         let word = self.words.intern(word);
-        self.tokens.push(Token { word, document: document as u32, start: at.start as u32, length, flags, tag: 0 });
+        self.tokens.push(Token {
+            word,
+            document: document as u32,
+            start: at.start as u32,
+            length,
+            flags,
+            tag: Tag::Other,
+        });
     }
 
     pub fn end_line(&mut self, document: usize) {
         self.push("\n", document, "", 0..0, false);
     }
 
-    pub fn tokens_mut(&mut self) -> &mut [Token] {
-        &mut self.tokens
+    pub fn set_last_tag(&mut self, tag: Tag) {
+        self.tokens.last_mut().into_iter().for_each(|token| token.tag = tag);
     }
 
     fn segment(&mut self, document: usize, text: &str, part: Range<usize>, segmenter: Segmenter, span_spaces: bool) {

@@ -59,7 +59,7 @@ impl Encoder {
         }
         for (later_layers, layer) in (0..gap).rev().zip(&self.layers) {
             // A row between lines matters only while enough layers are left to carry it to a token.
-            let mut needed = Vec::with_capacity(length);
+            let mut needed: Vec<usize> = Vec::with_capacity(length);
             for &(row, _) in &places {
                 needed.extend((row - later_layers).max(needed.last().map_or(0, |last| last + 1))..=row + later_layers);
             }

@@ -1,0 +1,92 @@
+//! Abbreviations that the text defines, as in "tip speed ratio (TSR)" and 受限玻尔兹曼机（restricted Boltzmann machine,
+//! RBM）. They end up in synonym files, so a doubtful pair is left apart.
+
+use hashbrown::HashMap;
+
+use crate::{
+    terms::{
+        candidates::Candidates,
+        tokens::{Span, Token, Tokens},
+    },
+    text::{segment::Class, tag::Tag},
+};
+
+const MAX_LONG_TOKENS: u32 = 9;
+/// How many tokens may stand between the bracket and the abbreviation, as an English name does in Chinese text.
+const MAX_GLOSS: usize = 10;
+
+/// Pairs of a long form and its abbreviation, sorted. `logits` has the termhood of those that might be terms.
+pub fn find(tokens: &Tokens, candidates: &Candidates, logits: &[Option<f32>]) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    for short in (0..candidates.len()).filter(|&candidate| logits[candidate].is_some()) {
+        let spans = candidates.spans(short).iter();
+        let definitions =
+            spans.filter_map(|&span| Some(long_form(tokens, candidates, logits, span, bracket_before(tokens, span)?)));
+        let mut votes: HashMap<Option<usize>, usize> = HashMap::new();
+        definitions.for_each(|long| *votes.entry(long).or_default() += 1);
+        // One abbreviation with two meanings belongs to neither.
+        let mut meanings = votes.iter().filter_map(|(long, &count)| Some(((*long)?, count)));
+        if let (Some((long, count)), None) = (meanings.next(), meanings.next())
+            && 2 * count >= votes.values().sum()
+        {
+            pairs.push((long, short));
+        }
+    }
+    pairs.sort_unstable();
+    pairs
+}
+
+/// The place of the opening bracket, if `short` is written as an abbreviation and closes a bracket or follows 简称.
+fn bracket_before(tokens: &Tokens, short: Span) -> Option<usize> {
+    let (all, word) = (tokens.of(short), |at: usize| tokens.word(tokens.all[at].word));
+    let is_abbreviation = all.len() == 1 && all[0].is(Token::INNER_CAPITAL) && word(short.start as usize).len() <= 10;
+    let before = short.start as usize - 1;
+    if !is_abbreviation || word(before + 2) != ")" || !matches!(word(before), "(" | "," | ";" | "简称") {
+        return None;
+    }
+    let is_gloss = |at: usize| {
+        matches!(word(at), "," | ";" | "简称" | "以下") || tokens.class(&tokens.all[at]) == Class::Alphabetic
+    };
+    (before.saturating_sub(MAX_GLOSS)..=before).rev().find(|&at| !is_gloss(at)).filter(|&at| at > 1 && word(at) == "(")
+}
+
+fn long_form(
+    tokens: &Tokens,
+    candidates: &Candidates,
+    logits: &[Option<f32>],
+    short: Span,
+    bracket: usize,
+) -> Option<usize> {
+    let letters: Vec<char> = tokens.word(tokens.of(short)[0].word).chars().filter(|c| c.is_alphabetic()).collect();
+    // A list of abbreviations in brackets gives examples, where one after its English name gives a definition.
+    let gloss: String =
+        tokens.all[bracket + 1..short.start as usize].iter().map(|token| tokens.word(token.word)).collect();
+    if gloss.contains(|c: char| c.is_ascii_alphabetic()) && !spells(&letters, &gloss) {
+        return None;
+    }
+    let mut key = String::new();
+    let lengths =
+        (1..=MAX_LONG_TOKENS.min(bracket as u32 - 1)).map(|length| Span { start: bracket as u32 - length, length });
+    let mut fitting =
+        lengths.take_while(|&span| tokens.class(&tokens.of(span)[0]) != Class::Break).filter_map(|span| {
+            tokens.spell(span, &mut key);
+            let (long, before) = (candidates.find(&key)?, &tokens.all[span.start as usize - 1]);
+            let fits = if key.is_ascii() {
+                key.len() > letters.len() + 2 && spells(&letters, &key)
+            } else {
+                // Nothing ties Chinese characters to letters, so the long form must be a likely term that starts cleanly.
+                let is_clear = before.tag == Tag::Other || before.tag == Tag::Verb || before.tag.is_function_word();
+                is_clear && logits[long]? > -1.0 && key.chars().count() >= letters.len().max(2)
+            };
+            logits[long].filter(|_| fits).map(|_| (long, key.is_ascii()))
+        });
+    // The shortest English form that spells the letters, or the longest Chinese one.
+    let first = fitting.next()?;
+    Some(if first.1 { first.0 } else { fitting.last().unwrap_or(first).0 })
+}
+
+/// Whether the text starts with the first letter and holds the others in order.
+fn spells(letters: &[char], text: &str) -> bool {
+    let mut rest = text.chars();
+    letters.first().copied() == rest.next() && letters.iter().skip(1).all(|&letter| rest.any(|c| c == letter))
+}

@@ -1,0 +1,154 @@
+//! The candidates of `auto`: every recurring run of words whose shape a term could have. The rules here are only the
+//! ones that have no exceptions worth keeping; the model judges the rest.
+
+use hashbrown::HashSet;
+use rayon::prelude::*;
+
+use crate::{
+    error::Result,
+    progress::Progress,
+    terms::{
+        candidates::Candidates,
+        tokens::{Span, Token, Tokens},
+        windows::{Shape, Window, Windows},
+    },
+    text::{
+        fold::is_han,
+        segment::Class,
+        stop_words::{INNER, NEVER},
+    },
+};
+
+const MAX_TOKENS: u32 = 9;
+const MAX_SPACED_WORDS: usize = 6;
+const MAX_HAN: usize = 18;
+
+/// The words of `INNER` that do start some terms, as in 对乙酰氨基酚 and 有丝分裂.
+const MAY_START: &str = "对 有 会 被 着 a";
+
+struct Words {
+    may_hold: Vec<bool>,
+    may_start: Vec<bool>,
+    may_end: Vec<bool>,
+}
+
+impl Words {
+    fn new(tokens: &Tokens) -> Self {
+        let is_address = |word: &str| {
+            word.starts_with("www.") || [".com", ".cn", ".org", ".net.", ".htm"].iter().any(|part| word.contains(part))
+        };
+        let may_hold = tokens.words.strings().iter().zip(&tokens.classes);
+        let mut may_hold: Vec<bool> =
+            may_hold.map(|(word, &class)| class != Class::Break && word.len() <= 80 && !is_address(word)).collect();
+        let set = |flags: &mut [bool], list: &str, value| {
+            list.split(' ').filter_map(|word| tokens.words.find(word)).for_each(|word| flags[word as usize] = value);
+        };
+        set(&mut may_hold, NEVER, false);
+        let mut may_end: Vec<bool> = tokens.classes.iter().map(|class| class.is_word()).collect();
+        set(&mut may_end, INNER, false);
+        let mut may_start = may_end.clone();
+        set(&mut may_start, MAY_START, true);
+        Self { may_hold, may_start, may_end }
+    }
+}
+
+/// `known` holds folded terms that are candidates whatever their shape.
+pub fn candidates(tokens: &Tokens, min_count: u32, known: &HashSet<String>, progress: &Progress) -> Result<Candidates> {
+    let mut words = Words::new(tokens);
+    let ordinary = words.may_hold.clone();
+    let known_words = known.iter().flat_map(|term| term.split(' ')).filter_map(|word| tokens.words.find(word));
+    known_words.for_each(|word| words.may_hold[word as usize] = tokens.classes[word as usize] != Class::Break);
+    let shape = Shape { max_length: MAX_TOKENS, min_count, may_hold: &words.may_hold, may_start: &words.may_start };
+    let windows = Windows::find(tokens, &shape, progress)?;
+    words.may_hold = ordinary;
+
+    let is_kept = |key: &mut String, &window: &Window| {
+        let span = windows.sample(window);
+        let is_known = !known.is_empty() && known.contains((tokens.spell(span, key), &*key).1);
+        (is_known || (has_shape(tokens, &words, span) && !is_fragment(tokens, &words, windows.spans(window))))
+            .then_some(window)
+    };
+    let kept: Vec<Window> = windows.all.par_iter().map_init(String::new, is_kept).flatten_iter().collect();
+    Ok(Candidates::from_windows(tokens, &windows, &kept))
+}
+
+fn has_shape(tokens: &Tokens, words: &Words, span: Span) -> bool {
+    let all = tokens.of(span);
+    let (last, text, class) =
+        (all.len() - 1, |at: usize| tokens.word(all[at].word), |at: usize| tokens.class(&all[at]));
+    // 维生素A and vitamin A end in a letter, where "with a" ends in an article.
+    let is_letter = |at: usize| text(at) == "a" && all[at].is(Token::CAPITALISED);
+    if !(words.may_end[all[last].word as usize] || is_letter(last))
+        || !all.iter().all(|token| words.may_hold[token.word as usize])
+    {
+        return false;
+    }
+    if is_colour(tokens, all) {
+        return false;
+    }
+    if last == 0 {
+        return class(0) != Class::Number && text(0).chars().nth(1).is_some() && !is_measure(text(0));
+    }
+    // A number belongs to a name, as in 2,4-滴丁酯, 2型糖尿病, 白介素-6 and 糖类抗原19-9; otherwise it counts something.
+    let is_name_part = |at: usize| {
+        let is_linked =
+            (at > 0 && class(at - 1) == Class::Connector) || (at < last && class(at + 1) == Class::Connector);
+        let ends_name =
+            at == last && (text(at).contains('-') || (class(at - 1) == Class::Alphabetic && text(at).len() <= 2));
+        !text(at).contains(['%', '.'])
+            && text(at).len() <= 7
+            && (is_linked || ends_name || (at < last && text(at + 1) == "型"))
+    };
+    let han: usize = (0..=last).filter(|&at| class(at) == Class::Han).map(|at| text(at).len() / 3).sum();
+    let spaced = all[1..].iter().filter(|token| token.is(Token::SPACED)).count();
+    let stutters = |width: usize| {
+        let same = |pair: &[Token]| pair[..width].iter().zip(&pair[width..]).all(|(a, b)| a.word == b.word);
+        all.windows(2 * width)
+            .any(|pair| same(pair) && (width > 1 || tokens.word(pair[0].word).chars().nth(1).is_some()))
+    };
+    (0..=last).all(|at| class(at) != Class::Number || is_name_part(at))
+        && (0..=last).any(|at| matches!(class(at), Class::Han | Class::Alphabetic))
+        && (text(0) != "a" || (is_letter(0) && class(1) != Class::Alphabetic))
+        && !(0..=last).any(|at| is_measure(text(at)))
+        && han <= MAX_HAN
+        && spaced < MAX_SPACED_WORDS
+        && !(1..=all.len() / 2).any(stutters)
+}
+
+/// 灰褐色 and its like describe things in many fields, and name none.
+fn is_colour(tokens: &Tokens, all: &[Token]) -> bool {
+    let mut characters = all.iter().rev().flat_map(|token| tokens.word(token.word).chars().rev());
+    characters.next() == Some('色') && characters.next().is_some_and(|c| "红橙黄绿青蓝紫黑白灰褐棕粉金银".contains(c))
+}
+
+/// A number with a unit, such as 50ml, 0.5g or 2nd. One digit and one letter is more often a name, as 3D and 5G are.
+fn is_measure(word: &str) -> bool {
+    let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | '-'));
+    let number = &word[..word.len() - unit.len()];
+    number.ends_with(|c: char| c.is_ascii_digit()) && !unit.is_empty() && unit.len() <= 4 && word.len() > 2
+}
+
+/// Whether a run is only ever part of something longer: always beside one scrap of a word, or always inside one phrase.
+fn is_fragment(tokens: &Tokens, words: &Words, mut spans: impl Iterator<Item = Span>) -> bool {
+    let neighbours = |span: Span| [&tokens.all[span.start as usize - 1], &tokens.all[span.range().end]];
+    let Some(first) = spans.next().map(neighbours) else { return true };
+    let (mut is_constant, mut count) = (first.map(|token| words.may_hold[token.word as usize]), 1);
+    for span in spans {
+        let other = neighbours(span);
+        is_constant = [0, 1].map(|side| is_constant[side] && other[side].word == first[side].word);
+        count += 1;
+        if is_constant == [false; 2] {
+            return false;
+        }
+    }
+    let is_content = |side: usize| is_constant[side] && words.may_end[first[side].word as usize];
+    let is_scrap = |side: usize| {
+        let word = tokens.word(first[side].word);
+        let is_loose_character =
+            word.starts_with(is_han) && word.chars().nth(1).is_none() && first[side].tag.is_nominal();
+        (is_constant[side] && word == "-") || (count > 1 && is_content(side) && is_loose_character)
+    };
+    is_scrap(0)
+        || is_scrap(1)
+        || (count > 1 && is_content(0) && is_content(1) && first.iter().all(|token| token.tag.is_nominal()))
+}

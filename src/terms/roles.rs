@@ -1,0 +1,63 @@
+//! Turns dependency parses into tokens for the patterns. A word's role in the parse decides what it counts as: a
+//! subject, an object or a part of a compound is a noun, and a modifier an adjective, whatever its tag. The labels of
+//! Universal Dependencies, Stanford, spaCy and LTP are known.
+
+use super::tokens::Piece;
+use crate::text::{
+    dependency::{ParsedSentence, ParsedWord},
+    fold::{fold, is_han},
+    tag::Tag,
+};
+
+/// Adds one document's sentences to a piece.
+pub fn push_document(piece: &mut Piece, document: usize, text: &str, sentences: &[ParsedSentence]) {
+    for sentence in sentences {
+        let mut end = None;
+        for (at, word) in sentence.iter().enumerate() {
+            let (written, gap) =
+                (&text[word.span.clone()], end.and_then(|end| text.get(end..word.span.start)).unwrap_or_default());
+            let is_apart = |before: &str| {
+                before.ends_with(is_han) && written.starts_with(is_han) || before.ends_with('-') || written == "-"
+            };
+            if gap.contains('\n') || (!gap.is_empty() && end.is_some_and(|end| is_apart(&text[..end]))) {
+                piece.end_line(document);
+            }
+            piece.push(&fold(written), document, text, word.span.clone(), !gap.is_empty());
+            piece.set_last_tag(counts_as(sentence, at));
+            end = Some(word.span.end);
+        }
+        piece.end_line(document);
+    }
+}
+
+fn own_tag(word: &ParsedWord) -> Tag {
+    match word.upos.as_str() {
+        "" | "_" | "X" => Tag::from_treebank(&word.xpos),
+        // Chinese words of place and time are nouns to spaCy.
+        _ if matches!(word.xpos.as_str(), "LC" | "NT") => Tag::Locative,
+        upos if upos.starts_with(char::is_lowercase) => Tag::from_treebank(upos),
+        upos => Tag::from_universal(upos, &word.xpos),
+    }
+}
+
+fn counts_as(sentence: &[ParsedWord], at: usize) -> Tag {
+    let tag = own_tag(&sentence[at]);
+    if tag.is_function_word() || matches!(tag, Tag::Other | Tag::Number | Tag::Locative) {
+        return tag;
+    }
+    // A conjunct has the role of the word that it is joined to.
+    let mut joined = std::iter::successors(Some(&sentence[at]), |word| sentence.get(word.head?)).take(20);
+    let relation =
+        joined.find(|word| !matches!(word.relation.as_str(), "conj" | "COO")).map_or("", |word| &word.relation);
+    match relation.split(':').next().unwrap_or_default() {
+        "nsubj" | "nsubjpass" | "top" | "xsubj" | "obj" | "dobj" | "iobj" | "pobj" | "lobj" | "attr" | "obl"
+        | "appos" | "nmod" | "nn" | "assmod" | "flat" | "SBV" | "VOB" | "IOB" | "FOB" | "POB" | "DBL" => Tag::Noun,
+        // These kinds of compound are those of verbs.
+        "compound" if !matches!(relation, "compound:vc" | "compound:prt" | "compound:ext") => Tag::Noun,
+        "amod" | "ATT" if tag.is_nominal() && tag != Tag::VerbalNoun => Tag::Noun,
+        "amod" | "ATT" => Tag::Adjective,
+        // The head of a heading or a fragment has no telling role, and neither has the first half of "wind-driven".
+        _ if matches!(tag, Tag::Noun | Tag::Name | Tag::Foreign) => Tag::Noun,
+        _ => Tag::Verb,
+    }
+}
