@@ -134,7 +134,9 @@ pub async fn decide(
     let (keys, proposals): (Vec<String>, Vec<Proposal>) = proposals.into_iter().unzip();
     let sql = "update decisions set replaced_by = $3 where glossary_id = $1 and replaced_by is null and key = any($2)
         returning key, term, status, variants, note";
-    let replaced = sqlx::query(sql).bind(glossary).bind(&keys).bind(id).fetch_all(&mut *transaction).await?;
+    // A plan kept from single decisions would compare every row with every key.
+    let replaced =
+        sqlx::query(sql).persistent(false).bind(glossary).bind(&keys).bind(id).fetch_all(&mut *transaction).await?;
     let earlier = replaced.iter().map(|row| Ok((row.try_get("key")?, Decision::from_row(row)?)));
     let earlier: HashMap<&str, Decision> = earlier.collect::<sqlx::Result<_>>()?;
     let decisions: Vec<Decision> =

@@ -180,7 +180,8 @@ pub async fn terms_at(pool: &PgPool, job: Uuid, ranks: Vec<i64>) -> Result<Slice
     let sql = "select '[' || coalesce(string_agg(body::text, ','), '') || ']' as array, count(*) as total
         from (select (select body from terms where job_id = $1 and rank = wanted) as body
             from unnest($2::bigint[]) as wanted) as t";
-    Ok(sqlx::query_as(sql).bind(job).bind(ranks).fetch_one(pool).await?)
+    // A plan kept from when the table was small would scan it once for each rank.
+    Ok(sqlx::query_as(sql).persistent(false).bind(job).bind(ranks).fetch_one(pool).await?)
 }
 
 /// One term, as JSON.

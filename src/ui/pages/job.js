@@ -25,7 +25,7 @@ function progress(job) {
     return h("li", state, h("strong", "", named("step", step)), h("span", "hint", detail || ""));
   };
   const note =
-    job.status === "queued" ? t("job.waiting") : seconds_left === null ? t("job.leave") : t("job.left", seconds_left);
+    job.status === "queued" ? t("job.waiting") : !seconds_left ? t("job.leave") : t("job.left", seconds_left);
   const bar = h("progress", { value: total ? done / total : null, "aria-label": named("step", step) });
   return h("section", "card", h("ol", "steps", steps.map(item)), bar, h("p", "muted", note));
 }
@@ -85,12 +85,13 @@ export async function jobPage({ path: [id, chosen], signal }) {
   const job = await call(`jobs/${id}`);
   if (!hasEnded(job)) {
     const [top, steps] = [h("div", "", head(job)), h("div", "", progress(job))];
-    let status = job.status;
+    const look = (/** @type {Job} */ job) => job.status + jobTitle(job);
+    let shown = look(job);
     follow(id, signal, (now) => {
       if (hasEnded(now)) return void refresh();
       // The heading has a button, which must not be replaced under the pointer at every tick.
-      if (now.status !== status) fill(top, head(now));
-      status = now.status;
+      if (look(now) !== shown) fill(top, head(now));
+      shown = look(now);
       fill(steps, progress(now));
     });
     return [top, steps];
