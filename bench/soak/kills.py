@@ -15,7 +15,8 @@ from typing import Any
 from service import Service, arguments, running, until, workload
 
 CLIENTS = 12
-SECONDS_BETWEEN_KILLS = (0.2, 1.5)
+# Much faster, and some job sees five workers die in one step, which rightly fails it.
+SECONDS_BETWEEN_KILLS = (0.5, 3.0)
 
 
 def children(pid: int) -> list[int]:
@@ -61,6 +62,9 @@ def main() -> None:
         def is_undisturbed(number: int) -> bool:
             job = until(lambda: service.post("/jobs", tasks[number % len(tasks)], key=str(number)))["id"]
             until(lambda: service.call("GET", f"/jobs/{job}?wait=30")["finished_at"])
+            if error := until(lambda: service.call("GET", f"/jobs/{job}"))["error"]:
+                print(f"job {number} failed: {error['detail']}")
+                return False
             return bool(until(lambda: results(service, job)) == expected[number % len(tasks)])
 
         started, is_over = time.monotonic(), threading.Event()
