@@ -44,7 +44,8 @@ fn modules_used(source: &str) -> Vec<&str> {
 fn a_folder_uses_only_those_beside_and_below_it() {
     assert_eq!(modules_used("use crate::{a::{b, c}, d,\n}; crate::e::f(g, h)"), ["a", "d", "e"]);
     let root = repository("src/");
-    for file in walkdir::WalkDir::new(&root).into_iter().flatten() {
+    let is_product = |entry: &walkdir::DirEntry| entry.path().file_stem().is_none_or(|name| name != "tests");
+    for file in walkdir::WalkDir::new(&root).into_iter().filter_entry(is_product).flatten() {
         let Some(path) = file.path().to_str().and_then(|path| path.strip_prefix(&root)?.strip_suffix(".rs")) else {
             continue;
         };

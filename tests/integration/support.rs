@@ -139,6 +139,11 @@ pub async fn database_url() -> String {
     let start = async || {
         let folder = TempDir::new().unwrap();
         let cluster = open_cluster(folder.path()).await;
+        // Its data is thrown away, so flushing each test's database would only cost time.
+        let mut connection = cluster.connect_options().connect().await.unwrap();
+        for sql in ["alter system set fsync = off", "select pg_reload_conf()"] {
+            sqlx::raw_sql(sql).execute(&mut connection).await.unwrap();
+        }
         let data_dir = folder.path().to_owned();
         *SHARED.lock().unwrap() = Some((cluster, folder));
         // SAFETY: `stop` does not unwind. Statics are never dropped, so nothing else would remove the folder.
