@@ -14,6 +14,7 @@ const server = await serve();
 after(() => Promise.all([browser.close(), server.stop()]));
 
 const example = (name) => repository(`examples/pests/${name}`);
+const PAGES = readFileSync(example("pages.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
 const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
 const click = (within, name) => within.getByRole("button", { name, exact: true }).first().click();
 const follow = (page, name) => page.getByRole("link", { name }).first().click();
@@ -29,7 +30,8 @@ async function download(page, format) {
   return readFileSync(await saved.path(), "utf8");
 }
 
-async function mineDocuments(page, text) {
+async function mineDocuments(page, documents) {
+  const text = documents.map((document) => JSON.stringify(document)).join("\n");
   await page.getByRole("radio", { name: "From documents" }).check();
   await page.getByLabel("Documents", { exact: true }).setInputFiles(file("documents.jsonl", text));
   await click(page, "Find terms");
@@ -157,10 +159,9 @@ for (const [locale, column] of [
 test("progress is live, and a job can be cancelled and taken up again", async (t) => {
   let release;
   const released = new Promise((resolve) => (release = resolve));
-  const pages = readFileSync(example("pages.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
   const site = createServer(async (request, response) => {
-    const found = pages.find(({ url }) => new URL(url).pathname === request.url);
-    if (found && found !== pages[0]) await released;
+    const found = PAGES.find(({ url }) => new URL(url).pathname === request.url);
+    if (found && found !== PAGES[0]) await released;
     response.writeHead(found ? 200 : 404, { "content-type": "text/plain; charset=utf-8" }).end(found?.text);
   });
   await once(site.listen(0, "127.0.0.1"), "listening");
@@ -189,12 +190,15 @@ test("progress is live, and a job can be cancelled and taken up again", async (t
 
 test("markup in a document stays text", async (t) => {
   const page = await open(t, browser, server);
-  const text = "<b>x</b> 稻飞虱 <i>y</i>。稻飞虱是害虫。防治稻飞虱。";
-  const documents = [1, 2, 3].map((id) => JSON.stringify({ id: `javascript:${id}//<u>`, text: text + id }));
-  await mineDocuments(page, documents.join("\n"));
+  const documents = PAGES.map(({ text }, id) => ({
+    id: `javascript:${id}//<u>`,
+    text: text.replaceAll("稻飞虱", "<b>x</b>稻飞虱<i>y</i>"),
+  }));
+  await mineDocuments(page, documents);
   await page.getByRole("radio", { name: "All" }).check();
-  await page.locator(".rows").getByText("稻飞虱", { exact: true }).click();
-  await page.locator("blockquote", { hasText: "<b>x</b> 稻飞虱 <i>y</i>" }).waitFor();
+  await page.getByRole("searchbox").fill("稻飞虱");
+  await page.locator(".rows .row", { hasNotText: "稻飞虱" }).first().waitFor({ state: "detached" });
+  await page.locator("blockquote", { hasText: "<b>x</b>稻飞虱<i>y</i>" }).first().waitFor();
   assert.equal(await page.locator(".evidence :is(b, i, u, a)").count(), 0);
 });
 
@@ -210,8 +214,8 @@ test("a table of 10,000 terms holds only the rows in view", async (t) => {
       .slice(start, start + 40)
       .map((word) => `The ${word} is a ${word}.`)
       .join(" ");
-  const documents = Array.from({ length: 600 }, (_, at) => JSON.stringify({ text: text(at * 20) }));
-  await mineDocuments(page, documents.join("\n"));
+  const documents = Array.from({ length: 600 }, (_, at) => ({ text: text(at * 20) }));
+  await mineDocuments(page, documents);
   assert.equal(await page.getByRole("grid").getAttribute("aria-rowcount"), "10001");
   const timed = async (key, selector) => {
     const started = performance.now();

@@ -110,7 +110,7 @@ class Exports(unittest.TestCase):
 
     def test_rdflib_and_termate_read_every_form_from_a_glossary_and_a_job(self) -> None:
         corpus = {"corpus": ("pages.jsonl", (REPOSITORY / "examples/pests/pages.jsonl").read_bytes())}
-        job = "/jobs/" + self.call("POST", "/jobs?wait=300", files=corpus, data={"seeds": "稻飞虱"}).json()["id"]
+        job = "/jobs/" + self.call("POST", "/jobs?wait=300", files=corpus).json()["id"]
         mined = {term["term"]: term["variants"] for term in self.call("GET", f"{job}/terms").json()["terms"]}
         self.assertIn("稻飞虱", mined)
         for source, terms in [("/glossaries/awkward", AWKWARD), (job, mined)]:

@@ -81,11 +81,7 @@ fn the_command_line_takes_decisions_as_lists_or_as_an_exported_sheet() {
         fs::write(folder.path().join(name), text).unwrap();
         folder.path().join(name).display().to_string()
     };
-    let mine = |more: &[&str]| {
-        cli(&[&["mine", "--corpus", "examples/pests/pages.jsonl", "--seeds", "examples/pests/seeds.txt"], more]
-            .concat())
-        .ok()
-    };
+    let mine = |more: &[&str]| cli(&[&["mine", "--corpus", "examples/pests/pages.jsonl"], more].concat()).ok();
     let listed = |more: &[&str]| {
         let json: Value = mine(&[&["--format", "json"], more].concat()).parse().unwrap();
         column(json["terms"].as_array().unwrap(), "term")
