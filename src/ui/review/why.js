@@ -68,7 +68,8 @@ export function why(job, { term, contexts }) {
     query?.toLowerCase().includes(seed.toLowerCase());
   const isHeld = (/** @type {string} */ seed) => Number(queries.some((query) => holds(query, seed)));
   const usable = job.seeds.filter(({ status }) => status === "found" || status === "contained").map(({ seed }) => seed);
-  const seeds = usable.sort((a, b) => isHeld(b) - isHeld(a)).slice(0, SEEDS_SHOWN);
+  const isDirect = queries.every((query) => usable.some((seed) => holds(query, seed)));
+  const seeds = (isDirect ? usable.filter(isHeld) : usable.sort((a, b) => isHeld(b) - isHeld(a))).slice(0, SEEDS_SHOWN);
   // A query that holds no seed was reached from all of them together.
   const reached = queries.flatMap((query, to) => {
     const direct = seeds.flatMap((seed, from) => (holds(query, seed) ? [from] : []));
