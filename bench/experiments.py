@@ -10,6 +10,10 @@ from sets import Termsift, gold, labelled_sets, log_inputs, precision, seeded_se
 ALL = 10_000_000
 
 
+def named(models: list[Path]) -> list[object]:
+    return [word for model in models for word in ("--parser-model", model)]
+
+
 def manifold(termsift: Termsift, sets: list[Path], world: Path, plots: Path) -> None:
     def inputs(labelled: Path) -> list[object]:
         return [*log_inputs(world, labelled), "--pages", world / "pages.jsonl", "--top", 1500]
@@ -40,15 +44,33 @@ def manifold(termsift: Termsift, sets: list[Path], world: Path, plots: Path) -> 
 
 
 def parsing(termsift: Termsift, sets: list[Path], models: list[Path]) -> None:
-    rows, named = [], [word for model in models for word in ("--parser-model", model)]
+    rows = []
     for labelled in sets:
         for source, method in (("tags", "pos-frequency"), ("parses", "parsing")):
-            mine = ["mine", "--corpus", labelled / "docs.jsonl", "--method", method, "--top", ALL, *named]
+            mine = ["mine", "--corpus", labelled / "docs.jsonl", "--method", method, "--top", ALL, *named(models)]
             off, on = (termsift.evaluate(termsift.run(*mine, "--evaluator", use), labelled) for use in ("false", "true"))
             tops = [" / ".join(f"{100 * precision(one, n):.0f}" for n in (50, 100, 200, 500)) for one in (off, on)]
             overall = [f"{off['ranked']:,}", f"{100 * off['precision']:.1f}", f"{100 * off['recall']:.1f}"]
             rows.append([f"{labelled.name}, {source}", *overall, *tops])
     table(["Candidates from", "Count", "P", "R", "P@50/100/200/500 by frequency", "with the evaluator"], rows)
+
+
+def parse_features(termsift: Termsift, sets: list[Path], models: list[Path]) -> None:
+    """Adds to each of auto's scores the share of the term's occurrences that the parser takes for a noun phrase."""
+    rows, weights = [], (0, 0.5, 1, 2)
+    for labelled in sets:
+        mine = ["mine", "--corpus", labelled / "docs.jsonl", *named(models)]
+        lines = termsift.run(*mine, "--method", "parsing", "--evaluator", "false", "--top", ALL).splitlines()
+        parsed = {term.lower(): float(count) for term, count in (line.split("\t") for line in lines)}
+        terms = json.loads(termsift.run(*mine, "--top", 3000, "--format", "json"))["terms"]
+        forms = [{form.lower() for form in [term["term"], *term["variants"]]} for term in terms]
+        shares = [min(1, sum(parsed.get(form, 0) for form in own) / term["frequency"]) for term, own in zip(terms, forms)]
+        rows.append([labelled.name])
+        for weight in weights:
+            scored = [(sum(term["parts"].values()) + weight * share, term["term"]) for term, share in zip(terms, shares)]
+            ranking = "\n".join(term for _, term in sorted(scored, reverse=True))
+            rows[-1].append(f"{100 * precision(termsift.evaluate(ranking, labelled), 500):.1f}")
+    table(["P@500 of `auto`, by the weight of the parse", *map(str, weights)], rows)
 
 
 def main() -> None:
@@ -62,7 +84,8 @@ def main() -> None:
     termsift = Termsift(arguments.termsift)
     arguments.plots.mkdir(parents=True, exist_ok=True)
     manifold(termsift, seeded_sets(arguments.sets, arguments.world), arguments.world, arguments.plots)
-    parsing(termsift, labelled_sets(arguments.sets), arguments.parser_model)
+    for experiment in (parsing, parse_features):
+        experiment(termsift, labelled_sets(arguments.sets), arguments.parser_model)
 
 
 if __name__ == "__main__":

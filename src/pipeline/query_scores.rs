@@ -19,6 +19,14 @@ pub const TOLERANCE: f64 = 1e-8;
 
 pub const AUTO_TOLERANCE: f64 = 1e-5;
 
+/// The weight of shared words in a log where no two queries share a URL. It falls as the log grows denser, where
+/// words would do harm.
+const WORD_WEIGHT: f64 = 0.3;
+/// The queries down to this rank are taken to be surely in the field.
+const SURE_QUERIES: usize = 300;
+/// A page is not worth fetching if less than this share of its clicks came from the field.
+const LEAST_PAGE_WEIGHT: f64 = 0.2;
+
 pub struct QueryScores {
     pub scores: Vec<f64>,
     /// The score at and above which a query surely belongs to the field.
@@ -78,17 +86,13 @@ pub fn popularity(graph: &ClickGraph) -> QueryScores {
     QueryScores { scores, sure: 1.0, seeds: Vec::new(), convergence: None }
 }
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
-
 /// Manifold ranking, made to work on real logs: edges are damped and weighted by rarity, a sparse log is also linked
 /// by the words of its queries, and each score is divided by what the query would score whatever the seeds.
 pub fn auto(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &Progress) -> Result<QueryScores> {
     let count = graph.queries.len();
     let words = graph.word_links(progress)?;
     let mut sides = click_sides(graph, options, Weighting::LogIdf);
-    sides.push(Side { links: &words, weight: knob("WW", 0.3) * graph.unlinked_share(), weighting: Weighting::LogIdf });
+    sides.push(Side { links: &words, weight: WORD_WEIGHT * graph.unlinked_share(), weighting: Weighting::LogIdf });
     let operator = Operator::new(count, &sides);
     drop(words);
 
@@ -99,7 +103,8 @@ pub fn auto(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &
             let logged = graph.find(seed);
             let is_linked = logged.is_some_and(|query| !operator.is_isolated(query));
             logged.into_iter().for_each(|query| prior[query] += mass);
-            let share = if is_linked { knob("CS", 0.5) } else { 1.0 } / (holders.len() as f64).powf(knob("CP", 1.0));
+            // A seed that many queries hold says less of each.
+            let share = 2.0 / (holders.len() as f64).sqrt();
             holders.iter().for_each(|&query| prior[query as usize] += mass * share);
             let status = match logged {
                 _ if is_linked => SeedStatus::Found,
@@ -112,7 +117,7 @@ pub fn auto(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &
         Ok(reports)
     };
     let mut reports = spread(seeds, 1.0)?;
-    spread(&shared_words(seeds), knob("SW", 2.0))?;
+    spread(&shared_words(seeds), 2.0)?;
     // However many terms have been accepted, together they weigh no more than the seeds do twice over.
     let accepted =
         spread(&options.accepted, (2.0 * seeds.len().max(1) as f64 / options.accepted.len() as f64).min(1.0))?;
@@ -120,7 +125,7 @@ pub fn auto(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &
     spread(&options.negative_seeds, -(seeds.len() as f64 / options.negative_seeds.len() as f64).min(2.0))?;
 
     let (scores, convergence) = operator.solve_relative(&prior, options.solving(AUTO_TOLERANCE), progress)?;
-    let top = crate::rank::best(&scores, 0.0, knob("SURE", 300.0) as usize, |query| graph.queries.get(query));
+    let top = crate::rank::best(&scores, 0.0, SURE_QUERIES, |query| graph.queries.get(query));
     let sure = top.last().map_or(1.0, |&(_, score)| f64::from(score));
     Ok(QueryScores { scores, sure, seeds: reports, convergence: Some(convergence) })
 }
@@ -136,8 +141,9 @@ fn shared_words(seeds: &[String]) -> Vec<String> {
     counts.into_iter().filter(|&(_, count)| count > 1 && 2 * count >= seeds.len()).map(|(word, _)| word).collect()
 }
 
-/// A page's weight, from the relevance that its clicks add up to and their number.
+/// A page's weight, from the relevance that its clicks add up to and their number. One click more is assumed, off the
+/// field, so that a single stray click does not make a page sure.
 pub fn page_weight(mass: f64, clicks: f64) -> f32 {
-    let share = mass / (clicks + knob("PS", 1.0));
-    if share < knob("PT", 0.2) { 0.0 } else { share as f32 }
+    let share = mass / (clicks + 1.0);
+    if share < LEAST_PAGE_WEIGHT { 0.0 } else { share as f32 }
 }

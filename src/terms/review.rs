@@ -1,9 +1,9 @@
-//! Learning from review: a reviewer's decisions on some of a ranking's terms reorder the rest. A small logistic model is
-//! fitted to the decisions, on what the terms look like and how the text uses them, with the ranking as its prior.
+//! Learning from review: a reviewer's decisions on some of a ranking's terms reorder the rest. Each undecided term moves
+//! towards the decided ones that are spelled like it, or that the text uses as it uses it: kernel ridge regression,
+//! added to the ranking's own order.
 
 use hashbrown::HashMap;
 
-use super::auto::{model::sigmoid, score::knob};
 use crate::text::{fold::is_han, strings::hash};
 
 /// Each candidate's features, which travel with its term so that no text is needed later.
@@ -38,86 +38,141 @@ pub struct Reviewed<'a> {
     pub accepted: Option<bool>,
 }
 
-const SLOTS: usize = 1 << 16;
-/// Profiles are standardised over this many of the best terms, which are the ones that get reviewed.
-const TYPICAL: usize = 1000;
+/// This many undecided terms are reordered, from this many decisions at most, so that it takes a fraction of a second.
+const REORDERED: usize = 2000;
+const DECISIONS: usize = 600;
+/// How far one decision is trusted, and how much the mined order counts against it.
+const TRUST: f32 = 0.2;
+const ORDER: f32 = 0.2;
+/// Reviewers start from the top, so the undecided terms are taken to be this much less often right.
+const DECLINE: f32 = 0.2;
 
 /// The places of the undecided terms in their new order, given a ranking in its own order.
 pub fn rerank(terms: &[Reviewed]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..terms.len()).filter(|&place| terms[place].accepted.is_none()).collect();
-    let decided: Vec<(usize, f32)> =
-        terms.iter().zip(0..).filter_map(|(term, place)| Some((place, f32::from(term.accepted?)))).collect();
+    let (mut decided, mut order): (Vec<usize>, Vec<usize>) =
+        (0..terms.len()).partition(|&place| terms[place].accepted.is_some());
     if decided.is_empty() {
         return order;
     }
-    let scales = scales(&terms[..terms.len().min(TYPICAL)]);
-    let (dense, sparse) = (knob("RD", 0.15), knob("RS", 1.0));
-    let features = |place: usize| {
-        let values = terms[place]
-            .profile
-            .iter()
-            .zip(&scales)
-            .map(|(&value, (mean, spread))| (f32::from(value as i8) - mean) / spread);
-        let mut features: Vec<(usize, f32)> = values.map(|value| dense * value.clamp(-3.0, 3.0)).enumerate().collect();
-        spelling(terms[place].key, |kind, text, weight| {
-            features.push((scales.len() + (hash(text) ^ kind) as usize % SLOTS, sparse * weight))
-        });
-        features
-    };
-    let slope = knob("RP", 1.0);
-    let prior = |place: usize| -slope * (place as f32 / 100.0 + 0.5).ln();
-    let logit = |weights: &[f32], features: &[(usize, f32)]| {
-        features.iter().map(|&(at, value)| weights[at] * value).sum::<f32>()
-    };
+    decided = decided.iter().copied().step_by(decided.len().div_ceil(DECISIONS)).collect();
+    let reordered = order.len().min(REORDERED);
+    let looks = Looks::new(terms, decided.iter().chain(&order[..reordered]).copied());
+    let (known, open) = looks.split_at(decided.len());
 
-    // Coordinate ascent in the dual, where each decision has one coefficient: its residual, under a unit Gaussian prior.
-    let examples: Vec<_> = decided.iter().map(|&(place, _)| features(place)).collect();
-    let accepted = (decided.iter().map(|(_, target)| target).sum::<f32>() + 2.0) / (decided.len() as f32 + 3.0);
-    let base = (accepted / (1.0 - accepted)).ln()
-        - decided.iter().map(|&(place, _)| prior(place)).sum::<f32>() / decided.len() as f32;
-    let (mut weights, mut residuals) = (vec![0.0; scales.len() + SLOTS], vec![0.0; decided.len()]);
-    for _ in 0..20 {
-        for ((&(place, target), example), residual) in decided.iter().zip(&examples).zip(&mut residuals) {
-            let error = target - sigmoid(base + prior(place) + logit(&weights, example)) - *residual;
-            let step = error / (1.0 + 0.25 * example.iter().map(|(_, value)| value * value).sum::<f32>());
-            *residual += step;
-            example.iter().for_each(|&(at, value)| weights[at] += step * value);
-        }
+    // (TRUST · K + I) c = targets, by Gauss-Seidel.
+    let verdicts: Vec<f32> = decided.iter().map(|&place| f32::from(terms[place].accepted == Some(true))).collect();
+    let usual = (verdicts.iter().sum::<f32>() + 2.0) / (verdicts.len() as f32 + 3.0) - DECLINE;
+    let kernel: Vec<Vec<f32>> =
+        known.iter().map(|one| known.iter().map(|other| TRUST * one.likeness(other)).collect()).collect();
+    let mut coefficients = vec![0.0; known.len()];
+    for at in (0..known.len()).cycle().take(50 * known.len()) {
+        let error = verdicts[at] - usual - coefficients[at] - dot(&kernel[at], &coefficients);
+        coefficients[at] += error / (kernel[at][at] + 1.0);
     }
-    let mut scores = vec![0.0; terms.len()];
-    order.iter().for_each(|&place| scores[place] = prior(place) + logit(&weights, &features(place)));
-    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+
+    let score = |(term, &place): (&Looks, &usize)| {
+        let pull: f32 =
+            known.iter().zip(&coefficients).map(|(other, coefficient)| coefficient * term.likeness(other)).sum();
+        (pull - ORDER * (place as f32 + 30.0).ln(), place)
+    };
+    let mut scored: Vec<(f32, usize)> = open.iter().zip(&order).map(score).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    order.splice(..reordered, scored.into_iter().map(|(_, place)| place));
     order
 }
 
-/// The mean and the spread of each feature.
-fn scales(terms: &[Reviewed]) -> Vec<(f32, f32)> {
-    let width = terms.iter().map(|term| term.profile.len()).max().unwrap_or(0);
-    let scale = |feature: usize| {
-        let values = || terms.iter().filter_map(|term| term.profile.get(feature)).map(|&value| f32::from(value as i8));
-        let mean = values().sum::<f32>() / terms.len() as f32;
-        (mean, (values().map(|value| (value - mean).powi(2)).sum::<f32>() / terms.len() as f32).sqrt() + 2.0)
-    };
-    (0..width).map(scale).collect()
+/// Eight sums at once, which the compiler turns into vector instructions.
+fn dot(one: &[f32], other: &[f32]) -> f32 {
+    let ((ones, one_rest), (others, other_rest)) = (one.as_chunks::<8>(), other.as_chunks::<8>());
+    let sums = ones
+        .iter()
+        .zip(others)
+        .fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]));
+    sums.into_iter().chain(one_rest.iter().zip(other_rest).map(|(a, b)| a * b)).sum()
 }
 
-/// Calls `feature` with a kind, a piece of the term and a weight. A unit is a Chinese character or a word of letters.
-fn spelling(key: &str, mut feature: impl FnMut(u64, &str, f32)) {
-    let mut starts: Vec<usize> = Vec::new();
-    let mut previous = ' ';
-    for (at, c) in key.char_indices() {
-        starts.extend((c != ' ' && (previous == ' ' || is_han(previous) || is_han(c))).then_some(at));
-        previous = c;
+/// What a term is compared by. A unit is a Chinese character or a word of letters.
+struct Looks {
+    /// Its profile, standardised, and the square of that one's length.
+    usage: (Vec<f32>, f32),
+    /// Its last unit, its last two, and its beginning.
+    edges: [u64; 3],
+    /// Its units, weighted by their rarity, to a length of 1.
+    units: Vec<(u64, f32)>,
+}
+
+impl Looks {
+    fn new(terms: &[Reviewed], places: impl Iterator<Item = usize>) -> Vec<Self> {
+        let terms: Vec<&Reviewed> = places.map(|place| &terms[place]).collect();
+        let (count, width) = (terms.len() as f32, terms.iter().map(|term| term.profile.len()).min().unwrap_or(0));
+        let scale = |feature: usize| {
+            let values = || terms.iter().map(|term| f32::from(term.profile[feature] as i8));
+            let mean = values().sum::<f32>() / count;
+            (mean, (values().map(|value| (value - mean).powi(2)).sum::<f32>() / count).sqrt() + 2.0)
+        };
+        let scales: Vec<(f32, f32)> = (0..width).map(scale).collect();
+        let spelled: Vec<Vec<&str>> = terms.iter().map(|term| units(term.key)).collect();
+        let mut holders: HashMap<&str, f32> = HashMap::new();
+        spelled.iter().flatten().for_each(|unit| *holders.entry(unit).or_default() += 1.0);
+
+        let describe = |(term, units): (&&Reviewed, &Vec<&str>)| {
+            let standard = |(&value, (mean, spread)): (&u8, &(f32, f32))| {
+                ((f32::from(value as i8) - mean) / spread).clamp(-3.0, 3.0)
+            };
+            let usage: Vec<f32> = term.profile.iter().zip(&scales).map(standard).collect();
+            let rarities: Vec<f32> = units.iter().map(|unit| (count / holders[unit]).ln_1p()).collect();
+            let (length, square) = (dot(&rarities, &rarities).sqrt(), dot(&usage, &usage));
+            let beginning = units.len().min(if term.key.starts_with(is_han) { 2 } else { 1 });
+            let edges =
+                [&units[units.len().saturating_sub(1)..], &units[units.len().saturating_sub(2)..], &units[..beginning]];
+            Self {
+                usage: (usage, square),
+                edges: edges.map(|edge| hash(edge.concat())),
+                units: units
+                    .iter()
+                    .zip(rarities)
+                    .take(12)
+                    .map(|(unit, rarity)| (hash(unit), rarity / length))
+                    .collect(),
+            }
+        };
+        terms.iter().zip(&spelled).map(describe).collect()
     }
-    let (units, Some(&last)) = (starts.len(), starts.last()) else { return };
-    starts.push(key.len());
-    feature(1, &key[last..], 1.0);
-    feature(2, &key[starts[units.saturating_sub(2)]..], 0.7);
-    feature(3, &key[..starts[1]], 0.7);
-    feature(4, &key[..starts[units.min(2)]], 0.7);
-    feature(5 + units.min(6) as u64, "", 0.5);
-    starts
-        .windows(2)
-        .take(20)
-        .for_each(|unit| feature(0, key[unit[0]..unit[1]].trim_end(), 0.7 / (units as f32).sqrt()));
+
+    fn likeness(&self, other: &Self) -> f32 {
+        let distance = self.usage.1 + other.usage.1 - 2.0 * dot(&self.usage.0, &other.usage.0);
+        let usage = if self.usage.0.is_empty() { 0.0 } else { 2.0 * (-distance / self.usage.0.len() as f32).exp() };
+        let edges: f32 = [1.0, 0.5, 0.5]
+            .iter()
+            .zip(self.edges.iter().zip(&other.edges))
+            .map(|(weight, (a, b))| weight * f32::from(a == b))
+            .sum();
+        let pairs = self
+            .units
+            .iter()
+            .flat_map(|one| other.units.iter().filter(|other| one.0 == other.0).map(|other| one.1 * other.1));
+        usage + edges + 1.5 * pairs.sum::<f32>()
+    }
+}
+
+fn units(key: &str) -> Vec<&str> {
+    let pieces = key.split(' ').flat_map(|word| word.split_inclusive(is_han));
+    // Letters before a Chinese character are a unit of their own.
+    let apart = pieces.flat_map(|piece| <[&str; 2]>::from(piece.split_at(piece.find(is_han).unwrap_or(0))));
+    apart.filter(|unit| !unit.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terms_follow_the_decisions_on_those_like_them() {
+        let keys = ["防治效果", "纹枯病", "治疗效果", "赤霉病", "试验效果", "天敌", "白粉病"];
+        let decided = [Some(false), Some(true), Some(false), Some(true), None, None, None];
+        let terms: Vec<_> =
+            keys.into_iter().zip(decided).map(|(key, accepted)| Reviewed { key, profile: &[], accepted }).collect();
+        assert_eq!(rerank(&terms), [6, 5, 4]);
+        assert_eq!(rerank(&terms[4..]), [0, 1, 2]);
+    }
 }

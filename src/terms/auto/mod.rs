@@ -8,7 +8,7 @@ pub mod features;
 pub mod model;
 pub mod relatives;
 mod relevance;
-pub mod score;
+mod score;
 pub mod shapes;
 pub mod spelling;
 mod termhood;

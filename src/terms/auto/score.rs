@@ -7,7 +7,7 @@ use super::{
     features::{self, Survey},
     model::sigmoid,
     relatives,
-    relevance::{self, Passages},
+    relevance::Field,
     shapes,
     termhood::{self, Judged},
     text,
@@ -16,7 +16,7 @@ use crate::{
     error::Result,
     progress::Progress,
     rank::Settings,
-    terms::{Scored, candidates::Candidates, manifold::occurring_in, review::Profiles, tokens::Tokens},
+    terms::{Scored, review::Profiles},
     text::{
         english::singular,
         fold::{fold_term, is_han},
@@ -25,10 +25,12 @@ use crate::{
     },
 };
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
-
+/// The weight of the logarithm of a term's frequency, by `Language`.
+const FREQUENCY: [f32; 2] = [0.3, 0.4];
+/// The weight of the logarithm of the share of it that is in the field.
+const RELEVANCE: f32 = 2.0;
+/// What being in the user's dictionary adds.
+const KNOWN: f32 = 5.0;
 /// A text of fewer tokens than this repeats too little for repetition to be asked of its terms.
 const TINY: usize = 600;
 
@@ -82,16 +84,15 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
     let mut parts =
         ["termhood", "frequency", "form", "relevance", "dictionary"].map(|name| (name, vec![0.0; candidates.len()]));
     let (mut scores, mut profiles) = (vec![0.0; candidates.len()], Profiles::new(termhood::WIDTH));
-    let weights = Weights::new();
     for Judged { language, candidates: run, rows, logits } in &judged {
         for ((&candidate, &logit), row) in run.iter().zip(logits).zip(rows.chunks(termhood::WIDTH)) {
             let count = candidates.spans(candidate).len() as f32;
             let values = [
                 logit,
-                weights.frequency[*language as usize] * count.ln(),
-                weights.form(*language, row),
-                field.as_ref().map_or(0.0, |field| weights.relevance * field.share(&candidates, candidate).ln()),
-                if is_known[candidate] { 5.0 } else { 0.0 },
+                FREQUENCY[*language as usize] * count.ln(),
+                form(*language, row),
+                field.as_ref().map_or(0.0, |field| RELEVANCE * field.share(&candidates, candidate).ln()),
+                if is_known[candidate] { KNOWN } else { 0.0 },
             ];
             parts.iter_mut().zip(values).for_each(|((_, part), value)| part[candidate] = value);
             scores[candidate] = f64::from(sigmoid(values.iter().sum::<f32>() / 2.0));
@@ -122,112 +123,17 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
     })
 }
 
-struct Weights {
-    frequency: [f32; 2],
-    relevance: f32,
-    company: [f32; 2],
-    listed: f32,
-    letters: f32,
-    name: f32,
-    phrase: f32,
-    enclosed: f32,
-}
-
-impl Weights {
-    fn new() -> Self {
-        Self {
-            frequency: [knob("FZ", 0.3), knob("FE", 0.4)],
-            relevance: knob("REL", 2.0),
-            company: [knob("CZ", 2.0), knob("CE", 1.0)],
-            listed: knob("TH", 0.1),
-            letters: knob("LAT", 1.5),
-            name: knob("NAME", 1.5),
-            enclosed: knob("ENC", 2.0),
-            phrase: knob("PH", 0.3),
+/// What the training sets, whose fields are small and mixed, say too little about. These weights are set by hand.
+fn form(language: Language, row: &[f32]) -> f32 {
+    let company = row[features::WIDTH + relatives::COMPANY] - 0.3;
+    let never_free = row[features::WIDTH + relatives::ENCLOSED].powi(16);
+    let own = match language {
+        Language::Zh => {
+            2.0 * company + 0.1 * row[features::SPELLING + 1] - 1.5 * f32::from(row[features::HAN_SHARE] == 0.0)
         }
-    }
-
-    fn form(&self, language: Language, row: &[f32]) -> f32 {
-        let company = self.company[language as usize] * (row[features::WIDTH + relatives::COMPANY] - 0.3);
-        company - self.enclosed * row[features::WIDTH + relatives::ENCLOSED].powi(16)
-            + match language {
-                Language::Zh => {
-                    self.listed * row[features::SPELLING + 1]
-                        - self.letters * f32::from(row[features::HAN_SHARE] == 0.0)
-                }
-                Language::En => {
-                    -self.name * row[features::CAPITALISED].powi(2)
-                        - self.phrase * f32::from(row[features::WORDS] > 1.0)
-                }
-            }
-    }
-}
-
-/// Which parts of the text are in the field.
-struct Field {
-    passages: Passages,
-    weights: Vec<f32>,
-    convergence: crate::rank::Convergence,
-}
-
-impl Field {
-    fn new(
-        tokens: &Tokens,
-        candidates: &Candidates,
-        logits: &[Option<f32>],
-        corpus: &Corpus,
-        steering: &Steering,
-        warnings: &mut Vec<String>,
-        progress: &Progress,
-    ) -> Result<Option<Self>> {
-        if corpus.weights.is_none() && steering.seeds.is_empty() && steering.negative_seeds.is_empty() {
-            return Ok(None);
+        Language::En => {
+            company - 1.5 * row[features::CAPITALISED].powi(2) - 0.3 * f32::from(row[features::WORDS] > 1.0)
         }
-        let passages = Passages::new(tokens);
-        let holding = |seeds: &[String]| {
-            let mut terms = occurring_in(candidates, seeds);
-            let is_whole_seed = |term: usize| {
-                seeds.len() < 100 && seeds.iter().any(|seed| fold_term(seed) == candidates.keys.get(term))
-            };
-            terms.retain(|&term| logits[term].is_some_and(|logit| logit > -2.0) || is_whole_seed(term));
-            passages.holding(candidates, &terms)
-        };
-        let clicked = corpus
-            .weights
-            .map(|weights| passages.documents.iter().map(|&document| f64::from(weights[document as usize])).collect());
-        let mut prior: Vec<f64> = clicked.clone().unwrap_or_else(|| holding(steering.seeds));
-        if prior.iter().all(|&prior| prior == 0.0) {
-            if !steering.seeds.is_empty() {
-                warnings.push("no seed holds a term of the documents, so the seeds do not affect the ranking".into());
-            }
-            prior.fill(1.0);
-        }
-        let against = holding(steering.negative_seeds);
-        let balance = prior.iter().sum::<f64>() / against.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        prior
-            .iter_mut()
-            .zip(against)
-            .filter(|(_, against)| *against > 0.0)
-            .for_each(|(prior, against)| *prior -= 0.5 * balance * against);
-
-        let likely =
-            (0..candidates.len()).filter(|&candidate| logits[candidate].is_some_and(|logit| logit > knob("LK", -1.5)));
-        let (mut weights, convergence) =
-            relevance::spread(&passages.links(candidates, likely), &prior, steering.solving, progress)?;
-        if let Some(clicked) = clicked {
-            let mix = knob("MIX", 0.5);
-            weights
-                .iter_mut()
-                .zip(clicked)
-                .for_each(|(weight, clicked)| *weight = weight.powf(knob("TP", 1.0)) * (clicked as f32).powf(mix));
-        }
-        Ok(Some(Self { passages, weights, convergence }))
-    }
-
-    /// The mean weight of a candidate's occurrences.
-    fn share(&self, candidates: &Candidates, candidate: usize) -> f32 {
-        let spans = candidates.spans(candidate);
-        let weights = spans.iter().map(|span| self.weights[self.passages.of_token[span.start as usize] as usize]);
-        (weights.sum::<f32>() / spans.len() as f32).max(1e-6)
-    }
+    };
+    own - 2.0 * never_free
 }

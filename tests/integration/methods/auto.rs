@@ -25,7 +25,11 @@ fn english_terms_keep_their_spaces_and_gather_their_variants() {
     let terms = mine(&BREWING);
     let place = |term| terms.iter().position(|entry| entry["term"] == term).unwrap_or(usize::MAX);
     for term in ["mash tun", "wort", "heat exchanger", "fermentation vessel", "original gravity"] {
-        assert!(place(term) < 20 && place(term) < place("Maria Holm").min(place("example")), "{term}: {:?}", texts(&terms));
+        assert!(
+            place(term) < 20 && place(term) < place("Maria Holm").min(place("example")),
+            "{term}: {:?}",
+            texts(&terms)
+        );
     }
     let variants = |term| (entry(&terms, term)["frequency"].clone(), entry(&terms, term)["variants"].clone());
     assert_eq!(variants("mash tun"), (json!(3), json!(["mash tuns"])));
@@ -36,7 +40,8 @@ fn english_terms_keep_their_spaces_and_gather_their_variants() {
 #[test]
 fn terms_that_break_other_tools_stay_whole() {
     let hard = ["糖类抗原19-9", "2,4-滴丁酯", "ω-3脂肪酸", "C++", "C#", "盐酸地尔硫䓬", "𩽾𩾌鱼", "维生素B12"];
-    let sentences = hard.map(|term| format!("我们研究了{term}的性质。\n关于{term}，还有许多问题。\n{term}是常见的例子。\n"));
+    let sentences =
+        hard.map(|term| format!("我们研究了{term}的性质。\n关于{term}，还有许多问题。\n{term}是常见的例子。\n"));
     let text = format!("ﬁ，İ：缺乏维生素Ｂ１２和維生素B12。\n{}", sentences.concat());
     let terms = mine_text(&text, &[]);
     hard.iter().for_each(|term| _ = entry(&terms, term));
@@ -75,7 +80,10 @@ fn copied_pages_and_boilerplate_count_once() {
 fn the_ranking_depends_neither_on_the_order_of_documents_nor_on_threads() {
     let reversed: String = example("pages.jsonl").lines().rev().map(|line| format!("{line}\n")).collect();
     let mut one_thread = termsift(&["mine", "--corpus", "examples/pests/pages.jsonl"]);
-    assert_eq!(run(&["mine", "--corpus", &format!("={reversed}")]).ok(), Ran::from(one_thread.env("RAYON_NUM_THREADS", "1")).ok());
+    assert_eq!(
+        run(&["mine", "--corpus", &format!("={reversed}")]).ok(),
+        Ran::from(one_thread.env("RAYON_NUM_THREADS", "1")).ok()
+    );
 }
 
 #[test]
@@ -83,7 +91,10 @@ fn users_can_steer_it() {
     let with = |flags: &[&str]| mine(&[&["--corpus", "examples/pests/pages.jsonl"], flags].concat());
     let rank = |flags: &[&str], term| entry(&with(flags), term)["rank"].as_u64().unwrap();
     assert!(rank(&["--seeds", "=红烧肉\n蛋炒饭"], "五花肉") < rank(&[], "五花肉"));
-    assert!(rank(&["--seeds", "=杀虫剂", "--negative-seeds", "=玉米螟"], "白僵菌") > rank(&["--seeds", "=杀虫剂"], "白僵菌"));
+    assert!(
+        rank(&["--seeds", "=杀虫剂", "--negative-seeds", "=玉米螟"], "白僵菌")
+            > rank(&["--seeds", "=杀虫剂"], "白僵菌")
+    );
     assert!(rank(&["--dictionary", "=随气流 100 n"], "随气流") < 30);
     assert!(!has(&with(&["--stop-list", "=褐飛虱"]), "褐飞虱") && has(&with(&[]), "褐飞虱"));
     assert!(with(&["--min-frequency", "4"]).iter().all(|term| term["frequency"].as_u64() >= Some(4)));
@@ -101,7 +112,8 @@ fn sparse_log(queries: &[(&str, usize)]) -> String {
 
 #[test]
 fn words_link_a_sparse_log_and_a_term_seeds_the_queries_that_hold_it() {
-    let log = sparse_log(&[("糖尿病饮食", 1), ("糖尿病胰岛素", 1), ("胰岛素剂量", 1), ("西湖门票", 1), ("西湖怎么去", 1)]);
+    let log =
+        sparse_log(&[("糖尿病饮食", 1), ("糖尿病胰岛素", 1), ("胰岛素剂量", 1), ("西湖门票", 1), ("西湖怎么去", 1)]);
     let ranked = run(&["queries", "--log", &log, "--seeds", "=糖尿病"]).ok();
     let queries: Vec<&str> = ranked.lines().filter_map(|line| line.split('\t').next()).collect();
     assert_eq!((queries.len(), queries[2]), (3, "胰岛素剂量"), "{queries:?}");
@@ -109,7 +121,8 @@ fn words_link_a_sparse_log_and_a_term_seeds_the_queries_that_hold_it() {
 
 #[test]
 fn one_persons_search_does_not_travel_with_a_dictionary() {
-    let log = sparse_log(&[("胰岛素剂量", 3), ("二甲双胍", 1), ("二甲双胍副作用", 2), ("张三丰胰岛素", 1), ("阿卡波糖", 2)]);
+    let log =
+        sparse_log(&[("胰岛素剂量", 3), ("二甲双胍", 1), ("二甲双胍副作用", 2), ("张三丰胰岛素", 1), ("阿卡波糖", 2)]);
     let flags = ["--log", &log, "--all-queries", "--no-crawl"];
     let terms = mine(&flags);
     assert_eq!(entry(&terms, "胰岛素")["queries"], json!(["胰岛素剂量"]));

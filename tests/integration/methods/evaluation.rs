@@ -20,7 +20,8 @@ fn gold() -> Vec<String> {
 #[tokio::test]
 async fn a_job_and_a_printed_ranking_evaluate_alike() {
     let ranking = run(&[&["mine", "--method", "manifold"], &EXAMPLE[..]].concat()).ok();
-    let printed: Value = serde_json::from_str(&run(&["eval", "--json", "--gold", GOLD, &format!("={ranking}")]).ok()).unwrap();
+    let printed: Value =
+        serde_json::from_str(&run(&["eval", "--json", "--gold", GOLD, &format!("={ranking}")]).ok()).unwrap();
     let right = ranking.lines().filter(|line| gold().iter().any(|term| line.split('\t').next() == Some(term))).count();
     assert_eq!((&printed["correct"], &printed["at"][5]["precision"]), (&json!(right), &json!(right as f64 / 500.0)));
 
@@ -35,11 +36,16 @@ async fn a_sweep_gives_each_alpha_what_a_run_at_that_alpha_gives() {
     let folder = TempDir::new().unwrap();
     let plot = folder.path().join("sweep.svg").display().to_string();
     let flags = [&EXAMPLE[..], &["--method", "manifold"]].concat();
-    let swept: Value = serde_json::from_str(&run(&[&["sweep", "--json", "--gold", GOLD, "--plot", &plot], &flags[..]].concat()).ok()).unwrap();
-    let alphas: Vec<f64> = swept["points"].as_array().unwrap().iter().map(|point| point["alpha"].as_f64().unwrap()).collect();
+    let swept: Value =
+        serde_json::from_str(&run(&[&["sweep", "--json", "--gold", GOLD, "--plot", &plot], &flags[..]].concat()).ok())
+            .unwrap();
+    let alphas: Vec<f64> =
+        swept["points"].as_array().unwrap().iter().map(|point| point["alpha"].as_f64().unwrap()).collect();
     assert_eq!(alphas, [0.5, 0.6, 0.7, 0.8, 0.9, 1.0]);
-    let ranking = run(&[&["mine", "--alpha", "0.6", "--convergence", &plot.replace("sweep", "ssd")], &flags[..]].concat()).ok();
-    let alone: Value = serde_json::from_str(&run(&["eval", "--json", "--gold", GOLD, &format!("={ranking}")]).ok()).unwrap();
+    let ranking =
+        run(&[&["mine", "--alpha", "0.6", "--convergence", &plot.replace("sweep", "ssd")], &flags[..]].concat()).ok();
+    let alone: Value =
+        serde_json::from_str(&run(&["eval", "--json", "--gold", GOLD, &format!("={ranking}")]).ok()).unwrap();
     assert_eq!(swept["points"][1]["evaluation"], alone);
     assert!(fs::read_to_string(&plot).unwrap().contains("P@500"));
     assert!(fs::read_to_string(plot.replace("sweep", "ssd")).unwrap().contains("queries"));

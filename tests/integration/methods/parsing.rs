@@ -15,7 +15,8 @@ fn conllu(sentences: &[&str]) -> String {
 }
 
 /// The paper's sentence, with the wrong tags that make it hard.
-const STANFORD: &str = "边际 AD 2 amod|收益 VV 3 nsubj|等于 VV 0 root|物品 NN 6 nmod:assmod|的 DEG 4 case|价格 NN 3 obj|。 PU 3 punct";
+const STANFORD: &str =
+    "边际 AD 2 amod|收益 VV 3 nsubj|等于 VV 0 root|物品 NN 6 nmod:assmod|的 DEG 4 case|价格 NN 3 obj|。 PU 3 punct";
 const LTP: &str = "边际 d 2 ATT|收益 v 3 SBV|等于 v 0 HED|物品 n 6 ATT|的 u 4 RAD|价格 n 3 VOB|。 wp 3 WP";
 
 #[test]
@@ -49,10 +50,13 @@ fn the_evaluator_follows_the_published_formula() {
 fn hot_affixes_are_learned_and_apply_to_tagged_candidates() {
     let text = "货币市场，资本市场，劳动力市场，物品价格。\n".repeat(2) + "期货市场。";
     let beta = |flags: &[&str], term| {
-        entry(&mine_text(&text, &[&["--method", "pos-frequency"], flags].concat()), term)["parts"]["beta"].as_f64().unwrap()
+        entry(&mine_text(&text, &[&["--method", "pos-frequency"], flags].concat()), term)["parts"]["beta"]
+            .as_f64()
+            .unwrap()
     };
     assert_eq!((beta(&[], "货币市场"), beta(&["--evaluator"], "物品价格")), (0.0, 0.0));
-    let text = "the bond market is open, the stock market is shut, and the labour market is slow.\n".repeat(2) + "the fish market is new.";
+    let text = "the bond market is open, the stock market is shut, and the labour market is slow.\n".repeat(2)
+        + "the fish market is new.";
     let terms = mine_text(&text, &["--method", "pos-frequency", "--evaluator"]);
     assert!(entry(&terms, "fish market")["parts"]["beta"].as_f64() > Some(0.0));
     assert_eq!(entry(&terms, "bond")["parts"]["beta"], 0.0);
@@ -60,7 +64,10 @@ fn hot_affixes_are_learned_and_apply_to_tagged_candidates() {
 
 #[test]
 fn the_baselines_score_as_defined() {
-    let documents = ["The rotor blade is long. The rotor blade is thin. The blade is new.", "The tower is tall. The tower has a blade."];
+    let documents = [
+        "The rotor blade is long. The rotor blade is thin. The blade is new.",
+        "The tower is tall. The tower has a blade.",
+    ];
     let corpus = documents.map(|text| json!({"text": text}).to_string() + "\n").concat();
     let score = |method, term| entry(&mine_text(&corpus, &["--method", method]), term)["score"].as_f64().unwrap();
     let expected = [
@@ -70,7 +77,9 @@ fn the_baselines_score_as_defined() {
         ("c-value", "rotor blade", 2.0 * 3f64.log2()),
         ("c-value", "blade", 4.0 - 2.0),
     ];
-    expected.iter().for_each(|&(method, term, value)| assert!((score(method, term) - value).abs() < 1e-5, "{method} {term}"));
+    expected
+        .iter()
+        .for_each(|&(method, term, value)| assert!((score(method, term) - value).abs() < 1e-5, "{method} {term}"));
     let terms = mine(&[&EXAMPLE[..], &["--method", "domain-urls"]].concat());
     assert!(has(&terms, "玉米螟") && !has(&terms, "红烧肉"), "{:?}", texts(&terms));
 }
@@ -91,7 +100,8 @@ async fn the_real_models_parse_for_the_command_line_and_for_jobs() {
     let models = std::env::var("TERMSIFT_TEST_MODELS").unwrap();
     let (zh, en) = (format!("{models}/zh_core_web_md"), format!("{models}/en_core_web_sm"));
     let flags = ["--parser-model", &zh, "--parser-model", &en];
-    let terms = mine_text("The tip-speed ratio limits the rate of climb.", &[&flags[..], &["--method", "parsing"]].concat());
+    let terms =
+        mine_text("The tip-speed ratio limits the rate of climb.", &[&flags[..], &["--method", "parsing"]].concat());
     assert!(has(&terms, "tip-speed ratio") && has(&terms, "rate of climb"), "{:?}", texts(&terms));
     let server = Server::with(&flags).await;
     let id = server.mine(form(&[("corpus", "边际收益等于物品的价格。")], json!({"method": "parsing"}))).await;
