@@ -3,7 +3,7 @@ LISTEN ?= 127.0.0.1:8080
 TOOLS := target/ci-tools
 export TERMSIFT ?= $(abspath $(or $(CARGO_TARGET_DIR),target))/debug/termsift
 
-.PHONY: run test test-browser test-consumers lint lint-scripts postgres
+.PHONY: run test test-browser test-consumers test-models lint lint-scripts postgres
 
 # Builds, serves, mines the example, and keeps serving.
 run: postgres
@@ -13,12 +13,17 @@ run: postgres
 test: postgres
 	cargo test --locked
 
-# These two use the program that `make test` has built. The first needs Node.js and Chromium.
+# These three use the program that `make test` has built. The first needs Node.js and Chromium.
 test-browser: tests/browser/node_modules
 	npm --prefix tests/browser test
 
 test-consumers: $(TOOLS)
 	$(TOOLS)/bin/python tests/consumers/test_exports.py
+
+# Fetches the spaCy models, which needs micromamba, mamba or conda.
+test-models:
+	$(TERMSIFT) fetch-models --data-dir target/ci-data
+	TERMSIFT_TEST_MODELS=$(abspath target/ci-data/models) cargo test --locked -- --ignored
 
 lint:
 	cargo fmt --check

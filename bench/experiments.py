@@ -48,7 +48,9 @@ def parsing(termsift: Termsift, sets: list[Path], models: list[Path]) -> None:
     for labelled in sets:
         for source, method in (("tags", "pos-frequency"), ("parses", "parsing")):
             mine = ["mine", "--corpus", labelled / "docs.jsonl", "--method", method, "--top", ALL, *named(models)]
-            off, on = (termsift.evaluate(termsift.run(*mine, "--evaluator", use), labelled) for use in ("false", "true"))
+            off, on = (
+                termsift.evaluate(termsift.run(*mine, "--evaluator", use), labelled) for use in ("false", "true")
+            )
             tops = [" / ".join(f"{100 * precision(one, n):.0f}" for n in (50, 100, 200, 500)) for one in (off, on)]
             overall = [f"{off['ranked']:,}", f"{100 * off['precision']:.1f}", f"{100 * off['recall']:.1f}"]
             rows.append([f"{labelled.name}, {source}", *overall, *tops])
@@ -64,10 +66,14 @@ def parse_features(termsift: Termsift, sets: list[Path], models: list[Path]) -> 
         parsed = {term.lower(): float(count) for term, count in (line.split("\t") for line in lines)}
         terms = json.loads(termsift.run(*mine, "--top", 3000, "--format", "json"))["terms"]
         forms = [{form.lower() for form in [term["term"], *term["variants"]]} for term in terms]
-        shares = [min(1, sum(parsed.get(form, 0) for form in own) / term["frequency"]) for term, own in zip(terms, forms)]
+        shares = [
+            min(1, sum(parsed.get(form, 0) for form in own) / term["frequency"]) for term, own in zip(terms, forms)
+        ]
         rows.append([labelled.name])
         for weight in weights:
-            scored = [(sum(term["parts"].values()) + weight * share, term["term"]) for term, share in zip(terms, shares)]
+            scored = [
+                (sum(term["parts"].values()) + weight * share, term["term"]) for term, share in zip(terms, shares)
+            ]
             ranking = "\n".join(term for _, term in sorted(scored, reverse=True))
             rows[-1].append(f"{100 * precision(termsift.evaluate(ranking, labelled), 500):.1f}")
     table(["P@500 of `auto`, by the weight of the parse", *map(str, weights)], rows)

@@ -15,8 +15,8 @@ import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import pyarrow  # type: ignore[import-untyped]
-import pyarrow.parquet  # type: ignore[import-untyped]
+import pyarrow
+import pyarrow.parquet
 
 Row = tuple[str, str, str]
 HEADER: Row = ("user", "query", "url")

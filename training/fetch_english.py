@@ -96,17 +96,12 @@ def one_of(names: str) -> str:
 
 
 HEADING_TAG = re.compile(one_of("h[1-3]"))
-BLOCK_TAG = re.compile(
-    one_of("p br div li dd dt td th h[4-6] title para listitem term entry caption blockquote")
-)
-SKIPPED_TAG = re.compile(
-    one_of("head script style pre programlisting screen indexterm math nav footer sect.info")
-)
+BLOCK_TAG = re.compile(one_of("p br div li dd dt td th h[4-6] title para listitem term entry caption blockquote"))
+SKIPPED_TAG = re.compile(one_of("head script style pre programlisting screen indexterm math nav footer sect.info"))
 SKIPPED_CLASS = re.compile(
     r"\b"
     + one_of(
-        "toc contents menu nav_table navheader navfooter sphinxsidebar related footer "
-        "headerlink math lyx_code listings"
+        "toc contents menu nav_table navheader navfooter sphinxsidebar related footer headerlink math lyx_code listings"
     )
     + r"\b"
 )
@@ -203,8 +198,7 @@ def documents(text_set: TextSet, root: Path) -> Iterator[str]:
     found = [section for path in paths for section in sections(path)]
     if text_set.span:
         start, stop = (
-            next(i for i, section in enumerate(found) if re.match(heading, section[0]))
-            for heading in text_set.span
+            next(i for i, section in enumerate(found) if re.match(heading, section[0])) for heading in text_set.span
         )
         found = found[start:stop]
     # A repeated paragraph would make each of its phrases look like a recurring one.

@@ -105,8 +105,9 @@ impl Batch<'_> {
         let mut form_of = vec![0; self.queries.len()];
         for index in order.clone() {
             let shared = &mut *lock(&self.builder.buckets[index].queries);
+            shared.forms.warm(self.buckets[index].queries.iter().map(|edge| edge.key));
             for edge in self.buckets[index].queries.drain(..) {
-                let form = shared.forms.intern_hashed(edge.key, self.queries.get(edge.query as usize));
+                let form = shared.forms.intern_hashed(edge.key, || self.queries.get(edge.query as usize));
                 match shared.counts.get_mut(form as usize) {
                     Some(count) => *count = count.saturating_add(edge.count),
                     None => shared.counts.push(edge.count),
@@ -120,9 +121,10 @@ impl Batch<'_> {
             append(&mut lock(&shared.users), own.users.drain(..).map(resolve));
             append(&mut lock(&shared.urls), own.urls.drain(..).map(resolve));
             let mut written = lock(&shared.written_urls);
+            written.warm(own.written_urls.iter().map(|&(hash, _)| hash));
             own.written_urls
                 .drain(..)
-                .for_each(|(hash, at)| _ = written.intern_hashed(hash, self.urls.get(at as usize)));
+                .for_each(|(hash, at)| _ = written.intern_hashed(hash, || self.urls.get(at as usize)));
         }
         self.queries.clear();
         self.urls.clear();

@@ -53,28 +53,67 @@ impl Side<'_> {
         })
     }
 
-    /// For each item, the factor that gives its row the length sqrt(weight), and how many features it shares.
+    /// For each item, the square of its row's length, and how many features it shares.
     fn survey(&self) -> Vec<Surveyed> {
         let mut items = vec![Surveyed::default(); self.links.cols()];
         for (feature, row) in self.rows().enumerate() {
             for (item, weight) in self.entries(feature) {
-                items[item].factor += weight * weight;
-                items[item].shared += u32::from(row.len() > 1);
+                let Surveyed { square, shared } = items[item];
+                items[item] = Surveyed { square: square + weight * weight, shared: shared + u32::from(row.len() > 1) };
             }
         }
-        for item in &mut items {
-            item.factor = if item.factor > 0.0 { (self.weight / item.factor).sqrt() } else { 0.0 };
-        }
         items
+    }
+
+    /// This side's columns of B, in runs of features. Features of one length stand together, in the order of their
+    /// rarest node, which is the one least likely to be in the cache.
+    fn columns(&self, survey: Vec<Surveyed>, node_of: &[u32]) -> Vec<Run> {
+        let factor = |square: f64| if square > 0.0 { (self.weight / square).sqrt() as f32 } else { 0.0 };
+        let items: Vec<(u32, f32)> =
+            survey.into_par_iter().zip(node_of).map(|(item, &node)| (node, factor(item.square))).collect();
+        let starts = self.links.indptr().into_raw_storage();
+        let shared = starts.par_windows(2).enumerate().filter(|(_, at)| at[1] - at[0] > 1);
+        let keyed = shared.map(|(feature, at)| {
+            let row = &self.links.indices()[at[0] as usize..at[1] as usize];
+            let length = row.len().min(LONG as usize) as u64;
+            let rarest = row.iter().take(8).map(|&item| items[item as usize].0).max().unwrap_or(0);
+            length << 56 | u64::from(rarest >> 8) << 32 | feature as u64
+        });
+        let mut order: Vec<u64> = keyed.collect();
+        order.par_sort_unstable();
+        let build = |keys: &[u64]| {
+            let mut run = Run::default();
+            for &key in keys {
+                let before = run.entries.len();
+                let entries = self.entries(key as u32 as usize);
+                run.entries.extend(entries.map(|(item, weight)| (items[item].0, weight as f32 * items[item].1)));
+                run.lengths.push((run.entries.len() - before) as u32);
+            }
+            let mut rest = &mut run.entries[..];
+            let rows = run.lengths.iter().filter_map(|&length| rest.split_off_mut(..length as usize));
+            rows.for_each(|row| row.sort_unstable_by_key(|&(node, _)| node));
+            run
+        };
+        order.par_chunks(RUN).with_max_len(1).map(build).collect()
     }
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
 struct Surveyed {
-    factor: f64,
+    square: f64,
     shared: u32,
 }
 
+/// Some features, each with its nodes and their weights.
+#[derive(Default)]
+struct Run {
+    lengths: Vec<u32>,
+    entries: Vec<(u32, f32)>,
+}
+
+/// Rows longer than this count as equally long.
+const LONG: u32 = 255;
 /// Rows are handled in runs of this many. The runs are fixed, so sums do not depend on the number of threads.
 pub(super) const RUN: usize = 4096;
 
@@ -96,15 +135,24 @@ impl Operator {
         let surveys: Vec<Vec<Surveyed>> = sides.par_iter().map(Side::survey).collect();
 
         // Rows of equal length stand together, which makes the inner loops predictable and keeps hubs in the cache.
-        let shared = (0..items).map(|item| (item as u32, surveys.iter().map(|survey| survey[item].shared).sum()));
-        let nodes = longest_first(shared.filter(|&(_, length)| length > 0));
-        let mut node_of = vec![ISOLATED; items];
-        nodes.iter().zip(0..).for_each(|(&item, node)| node_of[item as usize] = node);
+        let mut classes = vec![Vec::new(); LONG as usize];
+        for item in 0..items {
+            let length: u32 = surveys.iter().map(|survey| survey[item].shared).sum();
+            classes
+                .get_mut((LONG - length.min(LONG)) as usize)
+                .into_iter()
+                .for_each(|class| class.push((item, length)));
+        }
+        let (mut node_of, mut starts) = (vec![ISOLATED; items], vec![0]);
+        for (item, length) in classes.into_iter().flatten() {
+            node_of[item] = starts.len() as u32 - 1;
+            starts.push(starts[starts.len() - 1] + length);
+        }
 
-        let blocks = sides.par_iter().zip(surveys).map(|(side, survey)| Block::new(side, &survey, &node_of)).collect();
-        let mut by_node = Block::stack(blocks, nodes.len());
-        normalise(&mut by_node);
-        let by_feature = by_node.to_other_storage().transpose_into();
+        let runs = sides.iter().zip(surveys).flat_map(|(side, survey)| side.columns(survey, &node_of));
+        let mut by_feature = stack(runs.collect(), starts.len() - 1);
+        let mut by_node = transpose(&by_feature, starts);
+        normalise(&mut by_feature, &mut by_node);
         Self { node_of, by_node, by_feature }
     }
 
@@ -164,72 +212,67 @@ fn each_row(matrix: &Links, out: &mut [f64], visit: impl Fn(usize, &[u32], &[f32
     out.par_chunks_mut(RUN).enumerate().with_max_len(1).map(run_sum).collect::<Vec<f64>>().iter().sum()
 }
 
-/// One side's columns of B, a feature after another.
-struct Block {
-    lengths: Vec<u32>,
-    nodes: Vec<u32>,
-    weights: Vec<f32>,
+fn stack(runs: Vec<Run>, nodes: usize) -> Links {
+    let entries = runs.iter().map(|run| run.entries.len()).sum();
+    let (mut starts, mut indices, mut data) = (vec![0], Vec::with_capacity(entries), Vec::with_capacity(entries));
+    for run in runs {
+        let mut end = indices.len() as u32;
+        starts.extend(run.lengths.iter().map(|length| (end += length, end).1));
+        indices.extend(run.entries.iter().map(|entry| entry.0));
+        data.extend(run.entries.iter().map(|entry| entry.1));
+    }
+    Links::new((starts.len() - 1, nodes), starts, indices, data)
 }
 
-impl Block {
-    fn new(side: &Side, survey: &[Surveyed], node_of: &[u32]) -> Self {
-        let lengths = side.rows().zip(0..).map(|(row, feature)| (feature, row.len() as u32));
-        let features = longest_first(lengths.filter(|&(_, length)| length > 1));
-        let mut block = Self { lengths: Vec::with_capacity(features.len()), nodes: Vec::new(), weights: Vec::new() };
-        for feature in features {
-            let before = block.nodes.len();
-            for (item, weight) in side.entries(feature as usize) {
-                block.nodes.push(node_of[item]);
-                block.weights.push((weight * survey[item].factor) as f32);
-            }
-            block.lengths.push((block.nodes.len() - before) as u32);
-        }
-        block
-    }
-
-    /// B with a row for each node.
-    fn stack(blocks: Vec<Self>, nodes: usize) -> Links {
-        let mut starts = vec![0u32; nodes + 1];
-        blocks.iter().flat_map(|block| &block.nodes).for_each(|&node| starts[node as usize + 1] += 1);
-        (0..nodes).for_each(|node| starts[node + 1] += starts[node]);
-        let (mut indices, mut data) = (vec![0; starts[nodes] as usize], vec![0.0; starts[nodes] as usize]);
-        let (mut next, mut feature) = (starts.clone(), 0);
-        for block in blocks {
-            let mut entries = block.nodes.iter().zip(&block.weights);
-            for length in block.lengths {
-                for (&node, &weight) in entries.by_ref().take(length as usize) {
-                    let at = &mut next[node as usize];
-                    (indices[*at as usize], data[*at as usize]) = (feature, weight);
-                    *at += 1;
+/// The transpose, whose rows begin at `starts`. Each thread looks at every entry, and places those of its own rows.
+fn transpose(matrix: &Links, starts: Vec<u32>) -> Links {
+    let (mut indices, mut data) = (vec![0; matrix.nnz()], vec![0.0; matrix.nnz()]);
+    let (mut free_indices, mut free_data) = (&mut indices[..], &mut data[..]);
+    let threads = rayon::current_num_threads().min(8);
+    let bound = |part: usize| starts.partition_point(|&start| (start as usize) < matrix.nnz() * part / threads);
+    let parts = (0..threads).map(|part| bound(part)..bound(part + 1)).filter_map(|rows| {
+        let length = (starts[rows.end] - starts[rows.start]) as usize;
+        Some((rows, free_indices.split_off_mut(..length)?, free_data.split_off_mut(..length)?))
+    });
+    parts.collect::<Vec<_>>().into_par_iter().for_each(|(rows, indices, data)| {
+        let mut next: Vec<u32> = starts[rows.clone()].iter().map(|start| start - starts[rows.start]).collect();
+        for (at, feature) in matrix.indptr().raw_storage().windows(2).zip(0..) {
+            let range = at[0] as usize..at[1] as usize;
+            for (&node, &weight) in matrix.indices()[range.clone()].iter().zip(&matrix.data()[range]) {
+                if let Some(next) = next.get_mut((node as usize).wrapping_sub(rows.start)) {
+                    (indices[*next as usize], data[*next as usize]) = (feature, weight);
+                    *next += 1;
                 }
-                feature += 1;
             }
         }
-        Links::new((nodes, feature as usize), starts, indices, data)
-    }
+    });
+    Links::new((matrix.cols(), matrix.rows()), starts, indices, data)
 }
 
-/// Divides each row of B by the square root of its degree in W.
-fn normalise(by_node: &mut Links) {
-    let mut totals = vec![0.0; by_node.cols()];
-    let entries = by_node.indices().iter().zip(by_node.data());
-    entries.for_each(|(&feature, &weight)| totals[feature as usize] += f64::from(weight));
-    let mut scales = vec![0.0; by_node.rows()];
+/// Divides each node's weights by the square root of its degree in W.
+fn normalise(by_feature: &mut Links, by_node: &mut Links) {
+    let (mut totals, mut scales) = (vec![0.0; by_feature.rows()], vec![0.0; by_node.rows()]);
+    each_row(by_feature, &mut totals, |_, _, weights, total| {
+        (*total = weights.iter().copied().map(f64::from).sum(), 0.0).1
+    });
     each_row(by_node, &mut scales, |_, features, weights, scale| {
         let with_others = |(&feature, &w): (&u32, &f32)| f64::from(w) * (totals[feature as usize] - f64::from(w));
         let degree: f64 = features.iter().zip(weights).map(with_others).sum();
         *scale = if degree > 0.0 { degree.sqrt().recip() } else { 0.0 };
         0.0
     });
-    for (mut row, scale) in by_node.outer_iterator_mut().zip(scales) {
-        row.map_inplace(|&weight| (f64::from(weight) * scale) as f32);
-    }
-}
-
-/// The ids of (id, length) pairs by falling length, otherwise in order. Very long rows count as equally long.
-fn longest_first(rows: impl Iterator<Item = (u32, u32)>) -> Vec<u32> {
-    const LONG: u32 = 255;
-    let mut classes = vec![Vec::new(); LONG as usize + 1];
-    rows.for_each(|(id, length)| classes[(LONG - length.min(LONG)) as usize].push(id));
-    classes.concat()
+    let scaled = |weight: f32, node: usize| (f64::from(weight) * scales[node]) as f32;
+    rayon::join(
+        || {
+            by_feature
+                .outer_iterator_mut()
+                .for_each(|mut row| row.iter_mut().for_each(|(node, weight)| *weight = scaled(*weight, node)))
+        },
+        || {
+            by_node
+                .outer_iterator_mut()
+                .enumerate()
+                .for_each(|(node, mut row)| row.map_inplace(|&weight| scaled(weight, node)))
+        },
+    );
 }

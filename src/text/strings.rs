@@ -1,7 +1,5 @@
 //! Millions of short strings without an allocation each.
 
-use hashbrown::HashTable;
-
 /// The fixed hash that identifies queries, users and URLs, and gives ids their canonical order.
 pub fn hash(text: impl AsRef<[u8]>) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_ref())
@@ -33,10 +31,12 @@ impl Strings {
         self.ends.is_empty()
     }
 
+    #[inline]
     pub fn get(&self, index: usize) -> &str {
         &self.text[index.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[index]]
     }
 
+    #[inline]
     pub fn push(&mut self, text: &str) {
         self.text.push_str(text);
         self.ends.push(self.text.len());
@@ -74,36 +74,69 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
 }
 
 /// Numbers distinct strings in the order of their first appearance. Two strings with one 64-bit hash count as one.
+/// The table is plain linear probing, since a look-up must cost one cache miss and `warm` must know where it will be.
 #[derive(Debug, Clone, Default)]
 pub struct Interner {
-    ids: HashTable<Slot>,
+    slots: Vec<Slot>,
     strings: Strings,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 #[repr(C, packed(4))]
 struct Slot {
     hash: u64,
-    id: u32,
+    /// One more than the id, or 0 if the slot is free.
+    number: u32,
 }
 
 impl Interner {
     pub fn intern(&mut self, text: &str) -> u32 {
-        self.intern_hashed(hash(text), text)
+        self.intern_hashed(hash(text), || text)
     }
 
-    pub fn intern_hashed(&mut self, hash: u64, text: &str) -> u32 {
-        let entry = self.ids.entry(spread(hash), |slot| { slot.hash } == hash, |slot| spread(slot.hash));
-        let slot = entry.or_insert_with(|| {
-            self.strings.push(text);
-            Slot { hash, id: self.strings.len() as u32 - 1 }
-        });
-        slot.get().id
+    #[inline]
+    pub fn intern_hashed<'a>(&mut self, hash: u64, text: impl FnOnce() -> &'a str) -> u32 {
+        if 3 * self.strings.len() >= 2 * self.slots.len() {
+            self.grow();
+        }
+        let at = self.place(hash);
+        if self.slots[at].number == 0 {
+            self.strings.push(text());
+            self.slots[at] = Slot { hash, number: self.strings.len() as u32 };
+        }
+        self.slots[at].number - 1
+    }
+
+    /// Brings the slots of these hashes into the cache. Loads that nothing waits for overlap, where look-ups would not.
+    pub fn warm(&self, hashes: impl Iterator<Item = u64>) {
+        let mask = self.slots.len().wrapping_sub(1);
+        std::hint::black_box(
+            hashes.filter_map(|hash| self.slots.get(hash as usize & mask)).fold(0, |all, slot| all ^ slot.number),
+        );
     }
 
     pub fn find(&self, text: &str) -> Option<u32> {
-        let hash = hash(text);
-        self.ids.find(spread(hash), |slot| { slot.hash } == hash).map(|slot| slot.id)
+        (!self.slots.is_empty()).then(|| self.slots[self.place(hash(text))].number)?.checked_sub(1)
+    }
+
+    /// The slot that holds the hash, or else the free one where it belongs.
+    #[inline]
+    fn place(&self, hash: u64) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut at = hash as usize & mask;
+        while self.slots[at].number != 0 && { self.slots[at].hash } != hash {
+            at = (at + 1) & mask;
+        }
+        at
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![Slot::default(); (2 * self.slots.len()).max(16)];
+        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.number != 0) {
+            let at = self.place(slot.hash);
+            self.slots[at] = slot;
+        }
     }
 
     pub fn strings(&self) -> &Strings {
@@ -113,9 +146,4 @@ impl Interner {
     pub fn into_strings(self) -> Strings {
         self.strings
     }
-}
-
-/// Callers shard by the top bits of the hash, which the table would otherwise use to tell its entries apart.
-fn spread(hash: u64) -> u64 {
-    hash.rotate_left(16)
 }
