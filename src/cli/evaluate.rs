@@ -1,6 +1,7 @@
 //! `eval` and `sweep`: measuring rankings against a gold list.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -16,7 +17,7 @@ use super::{
 };
 use crate::{
     crawl::CrawlSettings,
-    error::Result,
+    error::{Code, Result},
     eval::{Gold, plot},
     limits::Limits,
     pipeline::{self, Sweep, SweepPoint},
@@ -60,7 +61,13 @@ pub struct Eval {
 impl Eval {
     pub fn run(self) -> Result<()> {
         let gold = self.gold.read(&self.limits)?;
-        let evaluation = gold.evaluate(read_list(Some(&self.ranking), None, &self.limits)?.iter().map(String::as_str));
+        let ranking = read_list(Some(&self.ranking), None, &self.limits)?;
+        if ranking.first().is_some_and(|first| first.starts_with(['{', '<']) || first.starts_with("rank,")) {
+            return Err(
+                Code::UnreadableInput.because("the ranking must have one term a line, as --format tsv prints it")
+            );
+        }
+        let evaluation = gold.evaluate(ranking.iter().map(String::as_str));
         output::print(|out| if self.gold.json { output::json(out, &evaluation) } else { write!(out, "{evaluation}") })
     }
 }
@@ -109,6 +116,7 @@ impl SweepAlpha {
         let obtained = showing("gathering text", progress, obtain)?;
         let points =
             showing("ranking terms", progress, || sweep.evaluate(obtained, &task.seeds, &gold, &parsers, progress))?;
+        warn(&Vec::from_iter(BTreeSet::from_iter(points.iter().flat_map(|point| point.warnings.clone()))));
         if let Some(path) = &self.plot {
             fs::write(path, SweepPoint::plot(&points)?).map_err(about(path))?;
         }

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     error::{Code, Result},
-    text::{english::singular, fold::fold_term},
+    text::english::singular_key as key,
 };
 
 const RANKS: [u32; 6] = [50, 100, 200, 300, 400, 500];
@@ -39,11 +39,6 @@ pub struct AtRank {
     pub n: u32,
     pub precision: f64,
     pub recall: f64,
-}
-
-fn key(term: &str) -> String {
-    let term = fold_term(term);
-    singular(&term).unwrap_or(term)
 }
 
 impl Gold {

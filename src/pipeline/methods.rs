@@ -55,6 +55,11 @@ impl Run<'_> {
         self.material.documents.iter().map(|document| document.text.as_str()).collect()
     }
 
+    /// The language of each document.
+    fn languages(&self) -> Vec<Language> {
+        self.texts().into_iter().map(|text| self.options.language.unwrap_or_else(|| Language::of([text]))).collect()
+    }
+
     fn seeds(&self) -> Vec<String> {
         [self.seeds, &self.options.accepted].concat()
     }
@@ -64,58 +69,54 @@ impl Run<'_> {
     }
 
     /// jieba, with the user's dictionary.
-    fn jieba(&self) -> Cow<'static, Jieba> {
+    fn jieba(words: &[String]) -> Cow<'static, Jieba> {
         let mut jieba = Cow::Borrowed(&*JIEBA);
-        for word in self.dictionary().iter().map(|word| fold_term(word)).filter(|word| word.chars().all(is_han)) {
+        for word in words.iter().map(|word| fold_term(word)).filter(|word| word.chars().all(is_han)) {
             jieba.to_mut().add_word(&word, None, Some("n"));
         }
         jieba
     }
 
-    /// Tokens as the published methods have them: jieba guesses at unknown words, and only English spans spaces.
-    fn published_tokens(&self) -> Result<Tokens> {
-        let segmenter = Segmenter { jieba: &self.jieba(), guess_words: true };
-        Tokens::new(&self.texts(), segmenter, self.language == Language::En, self.progress)
+    /// Tokens as the published methods have them: jieba guesses at unknown words.
+    fn published_tokens(&self, span_spaces: bool) -> Result<Tokens> {
+        let segmenter = Segmenter { jieba: &Self::jieba(&self.dictionary()), guess_words: true };
+        Tokens::new(&self.texts(), segmenter, span_spaces, self.progress)
     }
 
     fn tagged_tokens(&self) -> Result<Tokens> {
-        let mut tokens = self.published_tokens()?;
-        tagging::tag(&mut tokens, &vec![self.language; self.material.documents.len()], || &TAGGER);
+        let mut tokens = self.published_tokens(true)?;
+        tagging::tag(&mut tokens, &self.languages(), || &TAGGER);
         Ok(tokens)
     }
 
-    /// Tokens from the parses that the documents brought, or else from the parser.
+    /// Tokens from the parses that the documents brought, or else from the parser of each one's language.
     fn parsed_tokens(&self) -> Result<Tokens> {
-        let (documents, mut pieces, mut bytes) = (&self.material.documents, Vec::new(), 0);
-        self.progress.restart(
-            documents
-                .iter()
-                .filter(|document| document.parse.is_none())
-                .map(|document| document.text.len() as u64)
-                .sum(),
-        );
-        let numbered: Vec<_> = documents.iter().enumerate().collect();
-        let fits = |(_, document): &(usize, &crate::corpus::Document), _: &_| {
-            bytes = if bytes > PARSED_AT_ONCE { 0 } else { bytes + document.text.len() };
-            bytes <= PARSED_AT_ONCE
-        };
-        for batch in numbered.chunk_by(fits) {
-            let texts: Vec<&str> = batch
-                .iter()
-                .filter(|(_, document)| document.parse.is_none())
-                .map(|(_, document)| &*document.text)
-                .collect();
-            let parses = if texts.is_empty() {
-                Vec::new()
-            } else {
-                self.parsers.get(self.language)?.parse(&texts, self.progress)?
-            };
-            let (mut parses, mut piece) = (parses.iter(), Piece::default());
-            for &(at, document) in batch {
-                let sentences = document.parse.as_ref().or_else(|| parses.next());
-                roles::push_document(&mut piece, at, &document.text, sentences.map_or(&[], Vec::as_slice));
+        let (documents, languages, mut pieces) = (&self.material.documents, self.languages(), Vec::new());
+        let unparsed = || documents.iter().filter(|document| document.parse.is_none());
+        self.progress.restart(unparsed().map(|document| document.text.len() as u64).sum());
+        // A stray page or query in the other language does not call for a second model.
+        let parser = |language| self.parsers.get(language).or_else(|_| self.parsers.get(self.language));
+        let mut start = 0;
+        while start < documents.len() {
+            let mut bytes = 0;
+            let fits = |&at: &usize| at == start || (bytes += documents[at].text.len(), bytes < PARSED_AT_ONCE).1;
+            let batch: Vec<usize> = (start..documents.len()).take_while(fits).collect();
+            let mut parses = [Vec::new().into_iter(), Vec::new().into_iter()];
+            for language in [Language::Zh, Language::En] {
+                let own = batch.iter().filter(|&&at| languages[at] == language && documents[at].parse.is_none());
+                let texts: Vec<&str> = own.map(|&at| &*documents[at].text).collect();
+                if !texts.is_empty() {
+                    parses[language as usize] = parser(language)?.parse(&texts, self.progress)?.into_iter();
+                }
+            }
+            let mut piece = Piece::default();
+            for &at in &batch {
+                let given = documents[at].parse.as_deref().map(Cow::Borrowed);
+                let sentences = given.or_else(|| parses[languages[at] as usize].next().map(Cow::Owned));
+                roles::push_document(&mut piece, at, &documents[at].text, &sentences.unwrap_or_default());
             }
             pieces.push(piece);
+            start += batch.len();
         }
         Ok(Tokens::join(pieces, documents.len()))
     }
@@ -146,7 +147,7 @@ impl Run<'_> {
     }
 
     fn domain_urls(&self) -> Result<Scored> {
-        let tokens = self.published_tokens()?;
+        let tokens = self.published_tokens(self.language == Language::En)?;
         let candidates =
             baselines::by_boundary_entropy(&tokens, self.options.min_frequency.unwrap_or(3), self.progress)?;
         let scores = baselines::tfidf(&tokens, &candidates);
@@ -159,9 +160,10 @@ impl Run<'_> {
         let corpus = auto::Corpus {
             texts: &self.texts(),
             weights: origins.iter().any(|origin| !origin.queries.is_empty()).then_some(&weights),
-            language: self.options.language,
-            // Windows mend unknown words better than jieba's guesses do.
-            segmenter: Segmenter { jieba: &self.jieba(), guess_words: false },
+            languages: &self.languages(),
+            // Windows mend unknown words better than jieba's guesses do. Accepted terms are not made words, since
+            // they must keep the features from which review learns.
+            segmenter: Segmenter { jieba: &Self::jieba(&self.options.dictionary), guess_words: false },
         };
         // A query stands for all the times that it was typed, so once is enough.
         let only_queries = origins.iter().all(|origin| origin.is_query);
@@ -178,7 +180,7 @@ impl Run<'_> {
     fn manifold(&self) -> Result<Scored> {
         let &Options { cohesion, gamma, min_cohesion, min_frequency, .. } = self.options;
         let min_frequency = min_frequency.unwrap_or(3);
-        let tokens = self.published_tokens()?;
+        let tokens = self.published_tokens(self.language == Language::En)?;
         let settings = cohesion::Settings { cohesion, gamma, min_cohesion, min_frequency, language: self.language };
         let candidates = cohesion::candidates(&tokens, &settings, self.progress)?;
         let operator = manifold::operator(&candidates, &tokens);

@@ -29,6 +29,7 @@ pub struct SweepPoint {
     pub converged: bool,
     pub pages: u64,
     pub evaluation: Evaluation,
+    pub warnings: Vec<String>,
 }
 
 impl SweepPoint {
@@ -87,9 +88,9 @@ impl Sweep {
         let evaluate = |(options, ranking): (Options, QueryRanking)| {
             let own =
                 by_key.as_ref().map(|by_key| ranking.pages.iter().map(|page| by_key[&page.key].clone()).collect());
-            let material = own
-                .map_or_else(|| gather::from_queries(&ranking), |own| gather::from_pages(&ranking, own, &options))
-                .material?;
+            let gathered =
+                own.map_or_else(|| gather::from_queries(&ranking), |own| gather::from_pages(&ranking, own, &options));
+            let material = gathered.material?;
             let top = options.top.unwrap_or(DEFAULT_TOP) as usize;
             let ranked = rank_terms(&material, &ranking.queries, seeds, &options, top, parsers, progress)?;
             Ok(SweepPoint {
@@ -97,6 +98,7 @@ impl Sweep {
                 converged: ranking.convergence.iter().chain(&ranked.convergence).all(|trace| trace.converged),
                 pages: material.origins.iter().filter(|origin| !origin.is_query).count() as u64,
                 evaluation: gold.evaluate(ranked.terms.iter().map(|term| term.term.as_str())),
+                warnings: [ranking.warnings, gathered.warnings, ranked.warnings].concat(),
             })
         };
         self.runs.into_iter().map(evaluate).collect()

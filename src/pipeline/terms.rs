@@ -4,7 +4,13 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{material::Material, methods::Run, options::Options, parsers::Parsers, queries::DomainQuery};
+use super::{
+    material::Material,
+    methods::Run,
+    options::{Method, Options},
+    parsers::Parsers,
+    queries::DomainQuery,
+};
 use crate::{
     error::Result,
     progress::Progress,
@@ -15,6 +21,7 @@ use crate::{
         tokens::Span,
     },
     text::{
+        english::singular_key,
         fold::{fold, fold_term},
         segment::{JIEBA, Language, contains_whole},
     },
@@ -54,13 +61,15 @@ pub fn rank_terms(
     if scored.convergence.as_ref().is_some_and(|trace| !trace.converged) {
         warnings.push("the ranking of terms stopped at the most iterations allowed, without converging".into());
     }
+    if queries.is_empty() && !seeds.is_empty() && options.method != Method::Auto {
+        warnings.push(format!("on documents, the method {} makes no use of seeds", options.method.name()));
+    }
     if withheld > 0 && terms.len() < top {
         let users = options.min_users;
-        warnings
-            .push(format!("{withheld} candidates are left out, as fewer than {users} users typed them (min_users)"));
+        warnings.push(format!("candidates left out, as fewer than {users} users typed them (min_users): {withheld}"));
     }
     if terms.is_empty() {
-        warnings.push("no term was found; give more text, or lower min_frequency".into());
+        warnings.push("no term was found; give more text, or loosen the options that leave terms out".into());
     }
     Ok(TermRanking { terms, language, convergence: scored.convergence, warnings })
 }
@@ -69,8 +78,7 @@ pub fn rank_terms(
 fn withhold(scored: &mut Scored, material: &Material, queries: &[DomainQuery], options: &Options) -> usize {
     let Scored { tokens, candidates, scores, floor, merged, .. } = scored;
     for entry in &options.stop_list {
-        let key = fold_term(entry);
-        let stopped = candidates.find(&key).or_else(|| candidates.find(&crate::text::english::singular(&key)?));
+        let stopped = candidates.find(&fold_term(entry)).or_else(|| candidates.find(&singular_key(entry)));
         let merged_into = merged.iter().filter(|pair| Some(pair.1) == stopped).map(|pair| pair.0);
         merged_into.chain(stopped).for_each(|candidate| scores[candidate] = f64::NEG_INFINITY);
     }
@@ -89,6 +97,7 @@ fn withhold(scored: &mut Scored, material: &Material, queries: &[DomainQuery], o
         })
     };
     let has_queries = material.origins.iter().any(|origin| origin.is_query);
+    merged.retain(|&(_, variant)| !(has_queries && is_private(variant)));
     let returned = scores.par_iter_mut().enumerate().filter(|(_, score)| **score as f32 > *floor);
     let private = returned.filter_map(|(candidate, score)| {
         let is_private = has_queries && is_private(candidate);
@@ -111,11 +120,23 @@ impl Evidence<'_> {
     fn term(&self, candidate: usize, place: usize, score: f32) -> Term {
         let Scored { tokens, candidates, parts, merged, .. } = self.scored;
         let Material { documents, origins, .. } = self.material;
-        let mut spans = candidates.spans(candidate).to_vec();
-        let mut forms = written_forms(&spans, tokens, documents);
+        let shown = |place: &&u32| self.queries[**place as usize].may_show(self.options);
+        let is_shown = |span: &Span| {
+            let origin = &origins[tokens.document(*span)];
+            !origin.is_query || origin.queries.iter().all(|place| shown(&place))
+        };
+        // One person's spelling stays with that person, unless the term has no other.
+        let forms_of = |candidate: usize| {
+            let all = candidates.spans(candidate);
+            match all.iter().copied().filter(is_shown).collect::<Vec<_>>() {
+                none if none.is_empty() => written_forms(all, tokens, documents).into_iter().take(1).collect(),
+                public => written_forms(&public, tokens, documents),
+            }
+        };
+        let (mut spans, mut forms) = (candidates.spans(candidate).to_vec(), forms_of(candidate));
         let from = merged.partition_point(|pair| pair.0 < candidate);
         for &(_, variant) in merged[from..].iter().take_while(|pair| pair.0 == candidate) {
-            forms.extend(written_forms(candidates.spans(variant), tokens, documents));
+            forms.extend(forms_of(variant));
             spans.extend(candidates.spans(variant));
         }
         spans.sort_unstable();
@@ -126,8 +147,7 @@ impl Evidence<'_> {
         let strength = |spans: &[Span]| origin(spans).weight * spans.len() as f32;
         places.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
         let pages = places.len() as u32;
-        let shown = |place: &&u32| self.queries[**place as usize].may_show(self.options);
-        places.retain(|spans| !origin(spans).is_query || origin(spans).queries.iter().all(|place| shown(&place)));
+        places.retain(|spans| is_shown(&spans[0]));
 
         let occurrences =
             places.iter().map(|spans| spans[0]).chain(places.iter().flat_map(|spans| spans[1..].iter().copied()));

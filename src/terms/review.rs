@@ -39,11 +39,12 @@ pub struct Reviewed<'a> {
 }
 
 /// This many undecided terms are reordered, from this many decisions at most, so that it takes a fraction of a second.
-const REORDERED: usize = 2000;
+const REORDERED: usize = 1500;
 const DECISIONS: usize = 600;
-/// How far one decision is trusted, and how much the mined order counts against it.
+/// How far one decision is trusted.
 const TRUST: f32 = 0.2;
-const ORDER: f32 = 0.2;
+/// How many places a term rises by being just like one that was surprisingly right.
+const REACH: f32 = 1000.0;
 /// Reviewers start from the top, so the undecided terms are taken to be this much less often right.
 const DECLINE: f32 = 0.2;
 
@@ -73,7 +74,7 @@ pub fn rerank(terms: &[Reviewed]) -> Vec<usize> {
     let score = |(term, &place): (&Looks, &usize)| {
         let pull: f32 =
             known.iter().zip(&coefficients).map(|(other, coefficient)| coefficient * term.likeness(other)).sum();
-        (pull - ORDER * (place as f32 + 30.0).ln(), place)
+        (pull - 0.1 * (place as f32 + 30.0).ln() - place as f32 / REACH, place)
     };
     let mut scored: Vec<(f32, usize)> = open.iter().zip(&order).map(score).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -6,25 +6,37 @@ use super::tokens::Piece;
 use crate::text::{
     dependency::{ParsedSentence, ParsedWord},
     fold::{fold, is_han},
+    segment::word_length,
     tag::Tag,
 };
 
 /// Adds one document's sentences to a piece.
 pub fn push_document(piece: &mut Piece, document: usize, text: &str, sentences: &[ParsedSentence]) {
     for sentence in sentences {
-        let mut end = None;
-        for (at, word) in sentence.iter().enumerate() {
-            let (written, gap) =
-                (&text[word.span.clone()], end.and_then(|end| text.get(end..word.span.start)).unwrap_or_default());
+        let (mut end, mut at) = (None, 0);
+        while at < sentence.len() {
+            // Parsers cut C++, B12 and 19-9 apart, so the pieces of one written word are put together again.
+            let start = sentence[at].span.start;
+            let whole = start + word_length(&text[start..text.ceil_char_boundary(start + 80)]);
+            let last = at
+                + sentence[at + 1..]
+                    .iter()
+                    .take_while(|word| word.span.start < whole && !text[word.span.clone()].starts_with(['\'', '’']))
+                    .count();
+            let span = start..sentence[last].span.end.max(start);
+            let (written, gap) = (&text[span.clone()], end.and_then(|end| text.get(end..start)).unwrap_or_default());
             let is_apart = |before: &str| {
-                before.ends_with(is_han) && written.starts_with(is_han) || before.ends_with('-') || written == "-"
+                (before.ends_with(is_han) && written.starts_with(is_han)) || before.ends_with('-') || written == "-"
             };
             if gap.contains('\n') || (!gap.is_empty() && end.is_some_and(|end| is_apart(&text[..end]))) {
                 piece.end_line(document);
             }
-            piece.push(&fold(written), document, text, word.span.clone(), !gap.is_empty());
-            piece.set_last_tag(counts_as(sentence, at));
-            end = Some(word.span.end);
+            piece.push(&fold(written), document, text, span.clone(), !gap.is_empty());
+            piece.set_last_tag(match counts_as(sentence, last) {
+                Tag::Other | Tag::Number if last > at => Tag::Noun,
+                tag => tag,
+            });
+            (end, at) = (Some(span.end), last + 1);
         }
         piece.end_line(document);
     }

@@ -37,6 +37,7 @@ impl Token {
     pub const INNER_CAPITAL: u8 = 4;
     /// Was written in the plural, and now has the word of its singular.
     pub const PLURAL: u8 = 8;
+    pub const FINAL_CAPITAL: u8 = 16;
 
     pub fn is(&self, flag: u8) -> bool {
         self.flags & flag != 0
@@ -80,6 +81,7 @@ impl Piece {
             let mut letters = written.chars();
             flags |= if letters.next().is_some_and(char::is_uppercase) { Token::CAPITALISED } else { 0 };
             flags |= if letters.any(char::is_uppercase) { Token::INNER_CAPITAL } else { 0 };
+            flags |= if written.ends_with(char::is_uppercase) { Token::FINAL_CAPITAL } else { 0 };
         }
         // No word is that long, and its length would not fit.
         let (word, length) = u16::try_from(at.len()).map_or(("\n", 0), |length| (word, length));

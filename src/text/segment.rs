@@ -90,7 +90,7 @@ impl Segmenter<'_> {
                 }
                 run.len()
             } else {
-                let length = if is_word_character(first) { word_length(rest) } else { first.len_utf8() };
+                let length = word_length(rest).max(first.len_utf8());
                 token(start..start + length);
                 length
             };
@@ -110,8 +110,11 @@ fn is_word_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_han(c) && c.is_alphabetic() && !('Ⓐ'..='ⓩ').contains(&c))
 }
 
-/// The length of the word that `text` starts with, with the marks that belong inside it or at its end.
-fn word_length(text: &str) -> usize {
+/// The length of the word that `text` starts with, with the marks that belong inside it or at its end; or 0.
+pub fn word_length(text: &str) -> usize {
+    if !text.starts_with(is_word_character) {
+        return 0;
+    }
     let mut end = 0;
     loop {
         end += text[end..].find(|c| !is_word_character(c)).unwrap_or(text.len() - end);
@@ -122,6 +125,7 @@ fn word_length(text: &str) -> usize {
             Some('-' | '_') => true,
             Some('.') => after_digit == next.is_ascii_digit(),
             Some(',') => after_digit && next.is_ascii_digit(),
+            Some('+') => after_digit && next.is_alphabetic() && text[..end].contains(char::is_alphabetic),
             Some('\'' | '&') => !after_digit && !next.is_ascii_digit(),
             _ => false,
         });

@@ -8,18 +8,32 @@ use crate::{
         candidates::Candidates,
         tokens::{Span, Token, Tokens},
     },
-    text::{segment::Class, tag::Tag},
+    text::segment::Class,
 };
 
 const MAX_LONG_TOKENS: u32 = 9;
 /// How many tokens may stand between the bracket and the abbreviation, as an English name does in Chinese text.
 const MAX_GLOSS: usize = 10;
+/// Verbs that introduce a name and are no part of it. Others, such as 吸入 in 吸入糖皮质激素, may well be.
+const LEADS: [&str; 16] = [
+    "使用", "采用", "利用", "检测", "测定", "测量", "治疗", "患有", "出现", "发生", "给予", "称为", "包括", "是", "为",
+    "有",
+];
 
 /// Pairs of a long form and its abbreviation, sorted. `logits` has the termhood of those that might be terms.
 pub fn find(tokens: &Tokens, candidates: &Candidates, logits: &[Option<f32>]) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     for short in (0..candidates.len()).filter(|&candidate| logits[candidate].is_some()) {
         let spans = candidates.spans(short).iter();
+        // A string that is often in lower case, or follows numbers, is also a word or a unit.
+        let is_other = |span: &&Span| {
+            !tokens.of(**span)[0].is(Token::INNER_CAPITAL)
+                || tokens.class(&tokens.all[span.start as usize - 1]) == Class::Number
+        };
+        if spans.as_slice()[0].length > 1 || 5 * spans.clone().filter(is_other).count() > spans.len() {
+            continue;
+        }
+        let is_used = spans.clone().any(|&span| bracket_before(tokens, span).is_none());
         let definitions =
             spans.filter_map(|&span| Some(long_form(tokens, candidates, logits, span, bracket_before(tokens, span)?)));
         let mut votes: HashMap<Option<usize>, usize> = HashMap::new();
@@ -27,6 +41,7 @@ pub fn find(tokens: &Tokens, candidates: &Candidates, logits: &[Option<f32>]) ->
         // One abbreviation with two meanings belongs to neither.
         let mut meanings = votes.iter().filter_map(|(long, &count)| Some(((*long)?, count)));
         if let (Some((long, count)), None) = (meanings.next(), meanings.next())
+            && (is_used || candidates.keys.get(long).is_ascii())
             && 2 * count >= votes.values().sum()
         {
             pairs.push((long, short));
@@ -75,7 +90,11 @@ fn long_form(
                 key.len() > letters.len() + 2 && spells(&letters, &key)
             } else {
                 // Nothing ties Chinese characters to letters, so the long form must be a likely term that starts cleanly.
-                let is_clear = before.tag == Tag::Other || before.tag == Tag::Verb || before.tag.is_function_word();
+                let word = tokens.word(before.word);
+                let follows_a_gap = tokens.class(before) == Class::Break
+                    || LEADS.contains(&word)
+                    || (before.tag.is_function_word() && word != "的");
+                let is_clear = follows_a_gap && !LEADS.contains(&tokens.word(tokens.of(span)[0].word));
                 is_clear && logits[long]? > -1.0 && key.chars().count() >= letters.len().max(2)
             };
             logits[long].filter(|_| fits).map(|_| (long, key.is_ascii()))

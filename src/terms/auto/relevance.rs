@@ -102,6 +102,12 @@ impl Field {
             prior.fill(1.0);
         }
         let against = holding(steering.negative_seeds);
+        if !steering.negative_seeds.is_empty()
+            && corpus.weights.is_none()
+            && against.iter().all(|&against| against == 0.0)
+        {
+            warnings.push("no negative seed holds a term of the documents, so they do not affect the ranking".into());
+        }
         let balance = prior.iter().sum::<f64>() / against.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         prior
             .iter_mut()

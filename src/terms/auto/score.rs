@@ -18,7 +18,7 @@ use crate::{
     rank::Settings,
     terms::{Scored, review::Profiles},
     text::{
-        english::singular,
+        english::singular_key,
         fold::{fold_term, is_han},
         segment::{Language, Segmenter},
         tag::TAGGER,
@@ -38,7 +38,7 @@ pub struct Corpus<'a> {
     pub texts: &'a [&'a str],
     /// How surely each text belongs to the field, if clicks have told.
     pub weights: Option<&'a [f32]>,
-    pub language: Option<Language>,
+    pub languages: &'a [Language],
     pub segmenter: Segmenter<'a>,
 }
 
@@ -52,11 +52,10 @@ pub struct Steering<'a> {
 }
 
 pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Result<Scored> {
-    let languages: Vec<Language> =
-        corpus.texts.iter().map(|&text| corpus.language.unwrap_or_else(|| Language::of([text]))).collect();
-    let tokens = text::prepare(corpus.texts, &languages, corpus.segmenter, || &TAGGER, progress)?;
-    let folded = steering.dictionary.iter().map(|term| fold_term(term));
-    let known: HashSet<String> = folded.flat_map(|term| singular(&term).into_iter().chain([term])).collect();
+    let languages = corpus.languages;
+    let tokens = text::prepare(corpus.texts, languages, corpus.segmenter, || &TAGGER, progress)?;
+    let known: HashSet<String> =
+        steering.dictionary.iter().flat_map(|term| [fold_term(term), singular_key(term)]).collect();
     let min_frequency = steering.min_frequency.unwrap_or(if tokens.all.len() < TINY { 1 } else { 2 });
     let candidates = shapes::candidates(&tokens, min_frequency, &known, progress)?;
     let is_known: Vec<bool> = candidates.keys.iter().map(|key| known.contains(key)).collect();

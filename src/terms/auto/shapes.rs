@@ -14,7 +14,7 @@ use crate::{
     },
     text::{
         fold::is_han,
-        segment::Class,
+        segment::{Class, Segmenter},
         stop_words::{INNER, NEVER},
     },
 };
@@ -24,7 +24,7 @@ const MAX_SPACED_WORDS: usize = 6;
 const MAX_HAN: usize = 18;
 
 /// The words of `INNER` that do start some terms, as in 对乙酰氨基酚 and 有丝分裂.
-const MAY_START: &str = "对 有 会 被 着 a";
+const MAY_START: &str = "对 有 会 被 着 他 从 更 a";
 
 struct Words {
     may_hold: Vec<bool>,
@@ -54,13 +54,21 @@ impl Words {
 
 /// `known` holds folded terms that are candidates whatever their shape.
 pub fn candidates(tokens: &Tokens, min_count: u32, known: &HashSet<String>, progress: &Progress) -> Result<Candidates> {
-    let mut words = Words::new(tokens);
-    let ordinary = words.may_hold.clone();
-    let known_words = known.iter().flat_map(|term| term.split(' ')).filter_map(|word| tokens.words.find(word));
-    known_words.for_each(|word| words.may_hold[word as usize] = tokens.classes[word as usize] != Class::Break);
-    let shape = Shape { max_length: MAX_TOKENS, min_count, may_hold: &words.may_hold, may_start: &words.may_start };
+    let words = Words::new(tokens);
+    let (mut may_hold, mut may_start) = (words.may_hold.clone(), words.may_start.clone());
+    for term in known {
+        let mut is_first = true;
+        Segmenter::stock(false).cut(term, |span| {
+            if let Some(word) = tokens.words.find(&term[span]).filter(|&word| !matches!(tokens.word(word), " " | "\n"))
+            {
+                may_hold[word as usize] = true;
+                may_start[word as usize] |= is_first;
+            }
+            is_first = false;
+        });
+    }
+    let shape = Shape { max_length: MAX_TOKENS, min_count, may_hold: &may_hold, may_start: &may_start };
     let windows = Windows::find(tokens, &shape, progress)?;
-    words.may_hold = ordinary;
 
     let is_kept = |key: &mut String, &window: &Window| {
         let span = windows.sample(window);
@@ -83,7 +91,7 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span) -> bool {
     {
         return false;
     }
-    if is_colour(tokens, all) {
+    if !words.may_start[all[0].word as usize] || is_colour(tokens, all) {
         return false;
     }
     if last == 0 {

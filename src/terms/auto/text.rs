@@ -63,12 +63,12 @@ fn blank_repeats(tokens: &mut Tokens) {
     }
 }
 
-/// Gives a plural noun the word of its singular, where the text has both.
+/// Gives a plural noun the word of its singular, where the text has both. AIDS and DNS are no plurals.
 fn merge_plurals(tokens: &mut Tokens) {
     let singulars: Vec<Option<u32>> =
         tokens.words.strings().iter().map(|word| tokens.words.find(&singular(word)?)).collect();
     for token in &mut tokens.all {
-        if let Some(word) = singulars[token.word as usize] {
+        if let Some(word) = singulars[token.word as usize].filter(|_| !token.is(Token::FINAL_CAPITAL)) {
             token.word = word;
             token.flags |= Token::PLURAL;
         }

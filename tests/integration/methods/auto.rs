@@ -121,11 +121,18 @@ fn words_link_a_sparse_log_and_a_term_seeds_the_queries_that_hold_it() {
 
 #[test]
 fn one_persons_search_does_not_travel_with_a_dictionary() {
-    let log =
-        sparse_log(&[("胰岛素剂量", 3), ("二甲双胍", 1), ("二甲双胍副作用", 2), ("张三丰胰岛素", 1), ("阿卡波糖", 2)]);
+    let log = sparse_log(&[
+        ("胰岛素剂量", 3),
+        ("二甲双胍", 1),
+        ("二甲双胍副作用", 2),
+        ("张三丰胰岛素", 1),
+        ("阿卡波糖", 2),
+        ("胰島素", 1),
+    ]);
     let flags = ["--log", &log, "--all-queries", "--no-crawl"];
     let terms = mine(&flags);
     assert_eq!(entry(&terms, "胰岛素")["queries"], json!(["胰岛素剂量"]));
+    assert_eq!(entry(&terms, "胰岛素")["variants"], json!([]));
     assert_eq!(entry(&terms, "二甲双胍")["contexts"], json!([]));
     assert!(!json!(terms).to_string().contains("张三丰") && !has(&terms, "阿卡波糖"));
     assert!(has(&mine(&[&flags[..], &["--min-users", "2"]].concat()), "阿卡波糖"));
@@ -139,4 +146,26 @@ fn a_term_explains_itself() {
     assert!((1.0 / (1.0 + (-parts / 2.0).exp()) - term["score"].as_f64().unwrap()).abs() < 1e-4, "{term}");
     assert_eq!((&term["pages"], &term["queries"][0]), (&json!(2), &json!("玉米螟防治")));
     assert_eq!(term["contexts"][0]["source"], "https://farm.example/corn-borer");
+}
+
+#[test]
+fn doubtful_pairs_are_not_made_synonyms() {
+    let text =
+        "Food aid reached the AIDS clinic. The aid was late, and AIDS spread. SVMs and an SVM differ from one SVM.\n";
+    let terms = mine_text(text, &[]);
+    assert_eq!((&entry(&terms, "AIDS")["variants"], &entry(&terms, "SVM")["variants"]), (&json!([]), &json!(["SVMs"])));
+    let text = "我们使用卷积神经网络（CNN）。CNN很常见，卷积神经网络也是。\n测量收缩压（mmHg）。收缩压为120 mmHg。\n\
+        吸入糖皮质激素（ICS）有效。ICS和糖皮质激素不同，糖皮质激素更多。";
+    let terms = mine_text(text, &["--min-frequency", "2"]);
+    let variants = ["卷积神经网络", "收缩压", "糖皮质激素"].map(|term| entry(&terms, term)["variants"].clone());
+    assert_eq!(variants, [json!(["CNN"]), json!([]), json!([])]);
+}
+
+#[test]
+fn known_terms_are_found_whatever_their_shape() {
+    let text = "The CAN bus links them. We read the CAN bus. It runs on .NET Core, as .NET Core is small.";
+    let terms = mine_text(text, &["--dictionary", "=CAN bus\n.NET Core"]);
+    assert!(has(&terms, "CAN bus") && has(&terms, ".NET Core"), "{:?}", texts(&terms));
+    let terms = mine_text("他汀类药物可以降脂。服用他汀类药物。CD4+T细胞很少，因为CD4+T细胞受损。", &[]);
+    assert!(has(&terms, "他汀类药物") && has(&terms, "CD4+T细胞"), "{:?}", texts(&terms));
 }

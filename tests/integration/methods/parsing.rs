@@ -103,6 +103,20 @@ async fn the_real_models_parse_for_the_command_line_and_for_jobs() {
     let terms =
         mine_text("The tip-speed ratio limits the rate of climb.", &[&flags[..], &["--method", "parsing"]].concat());
     assert!(has(&terms, "tip-speed ratio") && has(&terms, "rate of climb"), "{:?}", texts(&terms));
+    let both = mine(
+        &[
+            &flags[..],
+            &[
+                "--method",
+                "parsing",
+                "--corpus",
+                "=维生素B12等于物品的价格。",
+                "=The rotor blade of the turbine is long.",
+            ],
+        ]
+        .concat(),
+    );
+    assert!(has(&both, "维生素B12") && has(&both, "rotor blade"), "{:?}", texts(&both));
     let server = Server::with(&flags).await;
     let id = server.mine(form(&[("corpus", "边际收益等于物品的价格。")], json!({"method": "parsing"}))).await;
     assert!(has(&server.results(&id, "terms").await, "边际收益"));
