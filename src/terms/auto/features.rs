@@ -21,7 +21,8 @@ use crate::{
 pub const WIDTH: usize = 98;
 /// Where the two judges of spelling stand in a row.
 pub const SPELLING: usize = WIDTH - 2;
-/// Where the number of words, the share of Chinese characters and the rate of a capital in mid-sentence stand.
+/// Where the number of words, the share of Chinese characters and the rate of a capital in mid-sentence stand. The
+/// rate of a capital on every word follows the last.
 pub const WORDS: usize = 18;
 pub const HAN_SHARE: usize = 20;
 pub const CAPITALISED: usize = 61;

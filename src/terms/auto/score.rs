@@ -131,7 +131,8 @@ fn form(language: Language, row: &[f32]) -> f32 {
             2.0 * company + 0.1 * row[features::SPELLING + 1] - 1.5 * f32::from(row[features::HAN_SHARE] == 0.0)
         }
         Language::En => {
-            company - 1.5 * row[features::CAPITALISED].powi(2) - 0.3 * f32::from(row[features::WORDS] > 1.0)
+            let name = 1.5 * row[features::CAPITALISED].powi(2) + row[features::CAPITALISED + 1];
+            company - name - 0.5 * f32::from(row[features::WORDS] > 1.0)
         }
     };
     own - 2.0 * never_free

@@ -118,6 +118,8 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span) -> bool {
         && (0..=last).any(|at| matches!(class(at), Class::Han | Class::Alphabetic))
         && (text(0) != "a" || (is_letter(0) && class(1) != Class::Alphabetic))
         && !(0..=last).any(|at| is_measure(text(at)))
+        // Parkinson's disease is a term, and the patient's disease is not.
+        && !(0..=last).any(|at| text(at).ends_with("'s") && !all[at].is(Token::CAPITALISED))
         && han <= MAX_HAN
         && spaced < MAX_SPACED_WORDS
         && !(1..=all.len() / 2).any(stutters)
