@@ -1,4 +1,4 @@
-//! Solves f = αSf + (1 − α)y, by the published iteration or by conjugate gradients, which need a quarter of the steps.
+//! Solves f = αSf + (1 − α)y, by the published iteration or by conjugate gradients, which need a third of the steps.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -45,8 +45,8 @@ pub fn push_document(piece: &mut Piece, document: usize, text: &str, sentences: 
 fn own_tag(word: &ParsedWord) -> Tag {
     match word.upos.as_str() {
         "" | "_" | "X" => Tag::from_treebank(&word.xpos),
-        // Chinese words of place and time are nouns to spaCy.
-        _ if matches!(word.xpos.as_str(), "LC" | "NT") => Tag::Locative,
+        // Chinese postpositions such as 中 and 后 are nouns to spaCy.
+        _ if word.xpos == "LC" => Tag::Locative,
         upos if upos.starts_with(char::is_lowercase) => Tag::from_treebank(upos),
         upos => Tag::from_universal(upos, &word.xpos),
     }
@@ -68,8 +68,15 @@ fn counts_as(sentence: &[ParsedWord], at: usize) -> Tag {
         "compound" if !matches!(relation, "compound:vc" | "compound:prt" | "compound:ext") => Tag::Noun,
         "amod" | "ATT" if tag.is_nominal() && tag != Tag::VerbalNoun => Tag::Noun,
         "amod" | "ATT" => Tag::Adjective,
-        // The head of a heading or a fragment has no telling role, and neither has the first half of "wind-driven".
+        // Parsers give these labels to the pieces of a long name that they have not seen.
+        "dep" | "acl" | "advmod" if !tag.is_nominal() && modifies_a_noun(sentence, at) => Tag::Adjective,
+        // The head of a heading or a fragment has no telling role.
         _ if matches!(tag, Tag::Noun | Tag::Name | Tag::Foreign) => Tag::Noun,
         _ => Tag::Verb,
     }
+}
+
+fn modifies_a_noun(sentence: &[ParsedWord], at: usize) -> bool {
+    let head = sentence[at].head.filter(|&head| head > at && head - at <= 3).and_then(|head| sentence.get(head));
+    head.is_some_and(|head| own_tag(head).is_nominal())
 }

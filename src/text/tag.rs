@@ -92,9 +92,9 @@ impl Tag {
         match tag {
             "ws" | "FW" => Self::Foreign,
             "wp" => Self::Other,
-            "nd" | "nt" | "LC" | "NT" => Self::Locative,
+            "nd" | "LC" => Self::Locative,
             _ if tag.starts_with(char::is_lowercase) => Self::from_jieba(tag),
-            "NN" | "NNS" => Self::Noun,
+            "NN" | "NNS" | "NT" => Self::Noun,
             "NR" | "NNP" | "NNPS" => Self::Name,
             "VBG" => Self::VerbalNoun,
             "VBN" => Self::Participle,

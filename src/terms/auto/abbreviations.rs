@@ -25,15 +25,14 @@ pub fn find(tokens: &Tokens, candidates: &Candidates, logits: &[Option<f32>]) ->
     let mut pairs = Vec::new();
     for short in (0..candidates.len()).filter(|&candidate| logits[candidate].is_some()) {
         let spans = candidates.spans(short).iter();
-        // A string that is often in lower case, or follows numbers, is also a word or a unit.
-        let is_other = |span: &&Span| {
-            !tokens.of(**span)[0].is(Token::INNER_CAPITAL)
-                || tokens.class(&tokens.all[span.start as usize - 1]) == Class::Number
-        };
-        if spans.as_slice()[0].length > 1 || 5 * spans.clone().filter(is_other).count() > spans.len() {
+        // A string that is often in lower case is also a word, as Na is beside NA.
+        let in_lower_case = spans.clone().filter(|&&span| !tokens.of(span)[0].is(Token::INNER_CAPITAL)).count();
+        if spans.as_slice()[0].length > 1 || 5 * in_lower_case > spans.len() {
             continue;
         }
-        let is_used = spans.clone().any(|&span| bracket_before(tokens, span).is_none());
+        // Brackets after a Chinese term also hold units and makers, which the text does not go on to use as words.
+        let follows_a_number = |span: Span| tokens.class(&tokens.all[span.start as usize - 1]) == Class::Number;
+        let is_used = spans.clone().any(|&span| bracket_before(tokens, span).is_none() && !follows_a_number(span));
         let definitions =
             spans.filter_map(|&span| Some(long_form(tokens, candidates, logits, span, bracket_before(tokens, span)?)));
         let mut votes: HashMap<Option<usize>, usize> = HashMap::new();

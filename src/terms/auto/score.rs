@@ -27,6 +27,8 @@ use crate::{
 
 /// The weight of the logarithm of a term's frequency, by `Language`.
 const FREQUENCY: [f32; 2] = [0.3, 0.4];
+/// What each word costs a candidate that occurs only once, since any words may happen to meet once.
+const ONCE: f32 = -0.8;
 /// The weight of the logarithm of the share of it that is in the field.
 const RELEVANCE: f32 = 2.0;
 /// What being in the user's dictionary adds.
@@ -88,7 +90,11 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
             let count = candidates.spans(candidate).len() as f32;
             let values = [
                 logit,
-                FREQUENCY[*language as usize] * count.ln(),
+                if count > 1.0 {
+                    FREQUENCY[*language as usize] * count.ln()
+                } else {
+                    ONCE * row[features::WORDS].min(3.0)
+                },
                 form(*language, row),
                 field.as_ref().map_or(0.0, |field| RELEVANCE * field.share(&candidates, candidate).ln()),
                 if is_known[candidate] { KNOWN } else { 0.0 },
