@@ -71,6 +71,8 @@ create table queries (
     job_id uuid not null references jobs on delete cascade,
     rank integer not null,
     body json not null,
+    -- Whether enough users typed the query for it to be suggested as a seed.
+    may_show boolean not null,
     primary key (job_id, rank)
 );
 
@@ -85,9 +87,11 @@ create table pages (
 create table terms (
     job_id uuid not null references jobs on delete cascade,
     rank integer not null,
-    -- The folded term.
-    key text not null,
+    -- The folded term and then its folded variants, one a line.
+    forms text not null,
     body json not null,
+    -- The features from which re-ranking learns. They are never served.
+    profile bytea not null,
     primary key (job_id, rank)
 );
 

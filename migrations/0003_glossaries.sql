@@ -1,10 +1,3 @@
--- The folded term and then its folded variants, one a line.
-alter table terms rename column key to forms;
--- The features from which re-ranking learns. They are never served.
-alter table terms add column profile bytea not null default '';
--- Whether enough users typed the query for it to be suggested as a seed.
-alter table queries add column may_show boolean not null default false;
-
 create table glossaries (
     id uuid primary key default gen_random_uuid(),
     owner text not null,

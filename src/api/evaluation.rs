@@ -17,7 +17,12 @@ use crate::{
     eval::{Evaluation, Gold},
     limits::{Limits, exceeded},
     pipeline::SweepPoint,
-    store::{evaluation, record::Step},
+    store::{
+        record::Step,
+        results::{self, Range},
+        sweeps,
+    },
+    terms::term::Term,
     text::{input::Input, list},
 };
 
@@ -90,8 +95,11 @@ pub async fn evaluate_job(
 ) -> Result<Json<Evaluation>> {
     require_step(&app, &owner, id, Step::Terms, wait.wait).await?;
     let lists = GoldList::read(request, &app.service.settings.limits).await?;
-    let ranking = evaluation::ranking(&app.service.pool, id).await?;
-    let evaluate = move || Ok(Gold::new(&lists.gold, &lists.ignore)?.evaluate(ranking.iter().map(String::as_str)));
+    let ranking = results::terms(&app.service.pool, id, Range { offset: 0, top: u32::MAX }, None).await?;
+    let evaluate = move || {
+        let terms: Vec<Term> = ranking.parse()?;
+        Ok(Gold::new(&lists.gold, &lists.ignore)?.evaluate(terms.iter().map(|term| term.term.as_str())))
+    };
     tokio::task::spawn_blocking(evaluate).await.map_err(|_| Code::Internal.because("the evaluation crashed"))?.map(Json)
 }
 
@@ -130,7 +138,7 @@ pub async fn get_sweep(
     Query(wait): Query<Wait>,
 ) -> Result<Response> {
     require_step(&app, &owner, id, Step::Terms, wait.wait).await?;
-    let points = evaluation::sweep(&app.service.pool, id).await?;
+    let points = sweeps::load(&app.service.pool, id).await?;
     let points = points.ok_or_else(|| {
         Code::NotFound.because("the job ran no sweep; submit one whose option sweep holds a gold list")
     })?;

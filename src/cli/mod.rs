@@ -30,7 +30,6 @@ Examples:
   termsift serve                                       the service, on http://127.0.0.1:8080";
 
 #[derive(Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
     /// Rank the terms of a log's field, or of documents
     Mine(mine::Mine),

@@ -16,10 +16,11 @@ use crate::{
     progress::Progress,
     querylog::{self, ClickGraph},
     store::{
-        chunks, evaluation,
+        chunks,
         queue::{self, Claimed},
         record::{Kind, Part, Request, Step, name_of},
         results::{self, Rows, Stage},
+        sweeps,
     },
     text::input::Input,
 };
@@ -241,7 +242,7 @@ impl Steps<'_> {
         rows.save(&mut results, id).await?;
         results::save_trace(&mut results, id, Stage::Terms, ranked.convergence).await?;
         if let Some(points) = sweep {
-            evaluation::save_sweep(&mut results, id, &points).await?;
+            sweeps::save(&mut results, id, &points).await?;
         }
         chunks::delete(&mut results, id).await?;
         self.commit(results, Step::Terms, Step::Done, started).await

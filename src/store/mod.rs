@@ -6,7 +6,6 @@ pub mod cluster;
 pub mod crawl;
 mod database;
 pub mod decisions;
-pub mod evaluation;
 pub mod glossaries;
 pub mod jobs;
 pub mod keys;
@@ -14,6 +13,7 @@ mod postgres_programs;
 pub mod queue;
 pub mod record;
 pub mod results;
+pub mod sweeps;
 pub mod uploads;
 pub mod webhooks;
 

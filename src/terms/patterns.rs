@@ -26,7 +26,7 @@ fn part(tokens: &Tokens, token: &Token) -> Part {
     match (token.tag, tokens.class(token)) {
         (_, Class::Connector) if tokens.word(token.word) == "-" => Part::Hyphen,
         (_, Class::Break | Class::Connector | Class::Number) => Part::None,
-        (tag, Class::Alphabetic) if tag == Tag::VerbalNoun => Part::Adjective,
+        (Tag::VerbalNoun, Class::Alphabetic) => Part::Adjective,
         (tag, _) if tag.is_nominal() => Part::Noun,
         (Tag::Adjective, _) => Part::Adjective,
         // A Chinese preposition stands before its phrase, and never between two nouns of one term.

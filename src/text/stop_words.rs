@@ -22,6 +22,6 @@ pub const INNER: &str = "和 对 为 以 于 由 之 其 被 所 使 让 要 会
 pub fn content_words(query: &str) -> Vec<&str> {
     static STOPPED: LazyLock<HashSet<&str>> = LazyLock::new(|| NEVER.split(' ').chain(INNER.split(' ')).collect());
     let mut words = Segmenter::stock(true).words(query);
-    words.retain(|word| !STOPPED.contains(word) && !(word.starts_with(is_han) && word.chars().nth(1).is_none()));
+    words.retain(|word| !STOPPED.contains(word) && (!word.starts_with(is_han) || word.chars().nth(1).is_some()));
     words
 }

@@ -154,3 +154,30 @@ async fn lists_are_paged_and_filtered() {
     }
     assert_eq!(server.get("/logs?limit=1").await.json()["total"], 2);
 }
+
+/// A PDF of one page with this content stream.
+fn pdf(content: &str) -> String {
+    let objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
+        &format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ];
+    let (mut file, mut index) = (String::from("%PDF-1.4\n"), String::from("xref\n0 6\n0000000000 65535 f \n"));
+    for (object, number) in objects.iter().zip(1..) {
+        index += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    format!("{file}{index}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", file.len())
+}
+
+#[tokio::test]
+async fn a_pdf_that_overflows_its_readers_stack_is_skipped() {
+    let sound = pdf("BT /F1 12 Tf 72 720 Td (The heat exchanger cools the wort, and the heat exchanger is new.) Tj ET");
+    let nested = pdf(&format!("BT /F1 12 Tf {} {} TJ ET", "[".repeat(500_000), "]".repeat(500_000)));
+    let server = Server::start().await;
+    let id = server.mine(form(&[("corpus", &sound), ("corpus", &nested), ("corpus", &sound)], json!({}))).await;
+    assert_eq!(server.ended(&id).await["corpus_report"]["skipped"][0]["count"], 1);
+    assert!(column(&server.results(&id, "terms").await, "term").contains(&"heat exchanger".into()));
+}

@@ -3,15 +3,19 @@
 use std::{env, fs};
 
 use nix::sys::signal::SIGTERM;
+use reqwest::Method;
 use serde_json::{Value, json};
 use sqlx::AssertSqlSafe;
 
-use crate::support::{Place, Server, column, open_cluster, pests, pool, repository};
+use crate::support::{Place, Server, column, open_cluster, pests, pool, repository, send};
 
-/// Dumps a stored log and a finished job as this version keeps them.
+/// Dumps a stored log, a finished job and a glossary as this version keeps them.
 async fn write_fixture() {
     let server = Place::embedded().serve(&[]).await;
     server.mine(pests(json!({"top": 10}))).await;
+    assert_eq!(send(server.request(Method::PUT, "/glossaries/pests")).await.status, 201);
+    let decision = json!({"term": "褐飞虱", "status": "accepted", "variants": ["褐稻虱"], "note": "a planthopper"});
+    server.post_json("/glossaries/pests/terms", json!({"terms": [decision]})).await.json();
     server.until_sql("select count(*) = 0 from loose_uploads").await;
     let (place, dump) = (server.end(SIGTERM).await, tempfile::NamedTempFile::new().unwrap());
     let flags = ["--inserts", "--no-owner", "--no-acl", "--file"];
@@ -42,6 +46,11 @@ async fn data_stored_by_every_version_opens_and_ranks_the_same() {
         let [id, log_id] = ["id", "log_id"].map(|field| job[field].as_str().unwrap());
         assert_eq!(server.results(id, "terms").await.len(), 10);
         assert_eq!(server.get(&format!("/jobs/{id}/convergence")).await.json()["stages"][1]["stage"], "terms");
+        let term = &server.get("/glossaries/pests/terms").await.json()["terms"][0];
+        assert_eq!(
+            json!([term["term"], term["variants"], term["note"]]),
+            json!(["褐飞虱", ["褐稻虱"], "a planthopper"])
+        );
 
         let again = server.submit_on(log_id).await.id();
         server.succeeded(&again).await;
