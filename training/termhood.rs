@@ -104,12 +104,14 @@ pub fn train(sets: &[&Set], listed: &[String], tagger: &'static Tagger) -> Resul
     }
     let spelling = judges(&items, None);
 
+    // More fields to learn from bear more and gentler trees.
+    let (damping, more_trees, slower_rate) = if sets.len() > FOLDS { (30.0, 400, 0.04) } else { (10.0, 200, 0.05) };
     let boost = |items: &[Item], fold: Option<usize>, trees: usize, rate: f32, keep: &dyn Fn(&Item) -> bool| {
         let kept = items.iter().filter(outside(fold)).filter(|item| keep(item));
         let examples: Vec<_> = kept
             .map(|item| boosting::Example { row: &item.row, target: item.target.unwrap_or(0.0), weight: item.weight })
             .collect();
-        boosting::train(&examples, &boosting::Settings { trees, rate, damping: 10.0, features: 0.25 })
+        boosting::train(&examples, &boosting::Settings { trees, rate, damping, features: 0.25 })
     };
     let (trees, rate) = (80, 0.15);
     let first = boost(&items, None, trees, rate, &|_| true);
@@ -128,6 +130,8 @@ pub fn train(sets: &[&Set], listed: &[String], tagger: &'static Tagger) -> Resul
             .enumerate()
             .for_each(|(candidate, item)| relatives.describe(candidate, &mut item.row));
     }
-    let second = boost(&items, None, 200, 0.05, &|item| item.row[features::WIDTH] > relatives::WORTH_A_SECOND_LOOK);
+    let second = boost(&items, None, more_trees, slower_rate, &|item| {
+        item.row[features::WIDTH] > relatives::WORTH_A_SECOND_LOOK
+    });
     Ok(Model { spelling, first, second })
 }

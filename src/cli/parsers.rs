@@ -110,7 +110,7 @@ fn install(name: &str, scratch: &tempfile::TempDir) -> Result<()> {
 pub struct Parse {
     /// Plain text with one paragraph a line, or - for standard input
     file: PathBuf,
-    /// The language of the text [default: detected]
+    /// The language of the text [default: that of the one --parser-model, or else detected]
     #[arg(long, value_enum)]
     language: Option<Language>,
     #[command(flatten)]
@@ -125,8 +125,10 @@ impl Parse {
         let mut bytes = Vec::new();
         open(&self.file)?.reader.read_to_end(&mut bytes).map_err(about(&self.file))?;
         let text = decode(&bytes, None);
-        let parses =
-            parsers.get(self.language.unwrap_or_else(|| Language::of(text.lines())))?.parse(&[&text], &progress)?;
+        let named = if let [only] = &self.models.parser_model[..] { Parser::language_of(only).ok() } else { None };
+        let named = MODELS.iter().map(|model| model.0).find(|language| named.as_deref() == Some(language.code()));
+        let language = self.language.or(named).unwrap_or_else(|| Language::of(text.lines()));
+        let parses = parsers.get(language)?.parse(&[&text], &progress)?;
         output::print(|mut out| write_conllu(&text, &parses[0], &mut out))
     }
 }

@@ -17,7 +17,8 @@ pub fn push_document(piece: &mut Piece, document: usize, text: &str, sentences: 
         while at < sentence.len() {
             // Parsers cut C++, B12 and 19-9 apart, so the pieces of one written word are put together again.
             let start = sentence[at].span.start;
-            let whole = start + word_length(&text[start..text.ceil_char_boundary(start + 80)]);
+            let letters = start + text[sentence[at].span.clone()].trim_end_matches(|c| !is_han(c)).len();
+            let whole = letters + word_length(&text[letters..text.ceil_char_boundary(letters + 80)]);
             let last = at
                 + sentence[at + 1..]
                     .iter()
