@@ -18,7 +18,8 @@ pub fn push_document(piece: &mut Piece, document: usize, text: &str, sentences: 
             // Parsers cut C++, B12 and 19-9 apart, so the pieces of one written word are put together again.
             let start = sentence[at].span.start;
             let letters = start + text[sentence[at].span.clone()].trim_end_matches(|c| !is_han(c)).len();
-            let whole = letters + word_length(&text[letters..text.ceil_char_boundary(letters + 80)]);
+            let ahead = &text[letters..text.ceil_char_boundary(letters + 80)];
+            let whole = letters + if letters < sentence[at].span.end { word_length(ahead) } else { 0 };
             let last = at
                 + sentence[at + 1..]
                     .iter()

@@ -29,6 +29,12 @@ fn a_words_role_decides_what_it_counts_as_in_any_label_set() {
 }
 
 #[test]
+fn a_number_after_a_chinese_word_is_no_part_of_it() {
+    let text = conllu(&["含 VV 0 root|蛋白 NN 1 dobj|30 CD 4 nummod|克 M 1 dep"]);
+    assert_eq!(texts(&mine_text(&text, &["--method", "parsing"])), ["蛋白"]);
+}
+
+#[test]
 fn the_evaluator_follows_the_published_formula() {
     let market = "货币 NN 2 nn|市场 NN 3 nsubj|有 VV 0 root|经济 NN 5 nn|基础 NN 3 dobj";
     let text = conllu(&[market, market, market, STANFORD, "市场 NN 0 root", "市场 NN 0 root"]);
