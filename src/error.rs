@@ -23,8 +23,6 @@ macro_rules! catalogue {
         pub enum Code { $($name),* }
 
         impl Code {
-            pub const ALL: &[Code] = &[$(Code::$name),*];
-
             /// The HTTP status of a request that ends in this error.
             pub fn status(self) -> u16 {
                 match self { $(Code::$name => $status),* }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The owner of what is made without a key.
-pub const LOCAL_OWNER: &str = "local";
+const LOCAL_OWNER: &str = "local";
 
 pub struct Owner(pub String);
 

@@ -15,5 +15,4 @@ mod router;
 mod spec;
 mod terms;
 
-pub use access::LOCAL_OWNER;
 pub use router::{App, document, router};

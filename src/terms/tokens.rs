@@ -44,6 +44,13 @@ impl Token {
     }
 }
 
+/// A hash of the words of some tokens, in their order.
+pub fn fingerprint(tokens: &[Token]) -> u64 {
+    tokens.iter().fold(0, |sum: u64, token| {
+        (sum.rotate_left(29) ^ (u64::from(token.word) + 1)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    })
+}
+
 /// Consecutive tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {

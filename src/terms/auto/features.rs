@@ -8,7 +8,7 @@ use super::{model::Linear, spelling};
 use crate::{
     terms::{
         candidates::Candidates,
-        tokens::{Span, Token, Tokens},
+        tokens::{Span, Token, Tokens, fingerprint},
     },
     text::{
         fold::is_han,
@@ -102,12 +102,6 @@ struct Character {
     contrast: f32,
     /// How many of the corpus's words end in it.
     ends: f32,
-}
-
-fn fingerprint(tokens: &[Token]) -> u64 {
-    tokens.iter().fold(0, |sum: u64, token| {
-        (sum.rotate_left(29) ^ (u64::from(token.word) + 1)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-    })
 }
 
 impl<'a> Survey<'a> {

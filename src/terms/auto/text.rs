@@ -7,7 +7,7 @@ use crate::{
     progress::Progress,
     terms::{
         tagging,
-        tokens::{Token, Tokens},
+        tokens::{Token, Tokens, fingerprint},
     },
     text::{
         english::singular,
@@ -41,11 +41,6 @@ fn blank_repeats(tokens: &mut Tokens) {
         .iter()
         .filter_map(|mark| tokens.words.find(mark))
         .for_each(|word| ends_sentence[word as usize] = true);
-    let fingerprint = |text: &[Token]| {
-        text.iter().fold(0u64, |sum, token| {
-            (sum.rotate_left(23) ^ (u64::from(token.word) + 1)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-        })
-    };
     let (mut earlier, mut own) = (HashSet::new(), Vec::new());
     for document in tokens.all[1..].chunk_by_mut(|a, b| a.document == b.document) {
         for line in document.split_mut(|token| token.word == line_break) {
