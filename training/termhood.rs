@@ -5,12 +5,14 @@ use termsift::{
     progress::Progress,
     terms::{
         auto::{
+            Corpus, TextKind,
             features::{self, SPELLING, Survey},
             model::{Linear, Model},
             relatives::{self, Relatives},
             shapes, spelling, text,
         },
         candidates::Candidates,
+        spellings::Listed,
         tokens::Tokens,
     },
     text::{segment::Segmenter, strings::hash, tag::Tagger},
@@ -23,9 +25,17 @@ const FOLDS: usize = 4;
 /// A set's candidates as the product would find them.
 fn find(set: &Set, tagger: &'static Tagger) -> Result<(Tokens, Candidates)> {
     let (texts, progress): (Vec<&str>, _) = (set.texts.iter().map(String::as_str).collect(), Progress::default());
-    let tokens =
-        text::prepare(&texts, &vec![set.language; texts.len()], Segmenter::stock(false), || tagger, &progress)?;
-    let candidates = shapes::candidates(&tokens, 2, &Default::default(), &progress)?;
+    let languages = vec![set.language; texts.len()];
+    let corpus = Corpus {
+        texts: &texts,
+        languages: &languages,
+        kinds: &vec![TextKind::Prose; texts.len()],
+        people: &[],
+        segmenter: Segmenter::stock(false),
+    };
+    let (tokens, spellings) = text::prepare(&corpus, &[], || tagger, &progress)?;
+    let wanted = shapes::Wanted { min_count: 2, counts_people: false, known: (&[], &Listed::new(&[], &spellings)) };
+    let candidates = shapes::candidates(&tokens, &corpus, &wanted, &progress)?;
     Ok((tokens, candidates))
 }
 

@@ -96,8 +96,7 @@ impl SweepAlpha {
         parsers.check_for(options, std::iter::empty())?;
         let graph = task.read_log(options.crawl || !pages.is_empty())?;
         let sweep =
-            showing("ranking queries", progress, || Sweep::rank_queries(&graph, &task.seeds, options, progress))?;
-        drop(graph);
+            showing("ranking queries", progress, || Sweep::rank_queries(graph, &task.seeds, options, progress))?;
         let obtain = || match (pages.is_empty(), options.crawl) {
             (false, _) => {
                 Ok(Some(pipeline::supplied(&sweep.wanted, pages.inputs(progress), options, &task.limits, progress)?.0))

@@ -20,7 +20,7 @@ use crate::{
         decision::{Verdict, accepted_terms},
         listing::{self, ListedTerm},
     },
-    pipeline::{self, Gathered, Material},
+    pipeline::{self, Gathered, Material, Purpose},
 };
 
 /// Decisions re-rank at least this many terms, so that good ones can rise from far below `top`.
@@ -74,7 +74,8 @@ impl Mine {
             parsers.check_for(options, std::iter::empty())?;
         }
         let crawls = pages.is_empty() && options.crawl;
-        let ranking = corpus.is_empty().then(|| task.rank_queries(options.crawl || !pages.is_empty())).transpose()?;
+        let keep_urls = options.crawl || !pages.is_empty();
+        let ranking = corpus.is_empty().then(|| task.rank_queries(keep_urls, Purpose::Mining)).transpose()?;
 
         let gather = || match &ranking {
             None => pipeline::from_corpus(corpus.inputs(progress), options, limits, progress),
@@ -82,24 +83,23 @@ impl Mine {
                 let crawled = self.mining.crawl(&ranking.pages, &task)?;
                 Ok(pipeline::from_crawled(ranking, crawled.pages, crawled.warnings, options))
             }
-            Some(ranking) if pages.is_empty() => Ok(pipeline::from_queries(ranking)),
+            Some(ranking) if pages.is_empty() => Ok(pipeline::from_log(ranking, options)),
             Some(ranking) => pipeline::from_supplied(ranking, pages.inputs(progress), options, limits, progress),
         };
         let material = reported(showing("gathering text", progress, gather)?)?;
         if let Some(path) = &self.save_pages {
-            let count = material.origins.iter().filter(|origin| !origin.is_query).count();
+            let count = material.origins.iter().filter(|origin| !origin.is_query()).count();
             let mut file = BufWriter::new(File::create(path).map_err(about(path))?);
             corpus::write_pages(&material.documents[..count], &mut file)
                 .and_then(|()| file.flush())
                 .map_err(about(path))?;
         }
 
-        let queries = ranking.as_ref().map_or(&[][..], |ranking| &ranking.queries);
         let top = options.top.unwrap_or(DEFAULT_TOP) as usize;
         // Rejected terms are ranked with the others, since the re-ranking learns from them.
         let depth = if decisions.is_empty() { top } else { RERANKED.max(top + decisions.len()) };
         let ranked = showing("ranking terms", progress, || {
-            pipeline::rank_terms(&material, queries, seeds, options, depth, &parsers, progress)
+            pipeline::rank_terms(&material, ranking.as_ref(), seeds, options, depth, &parsers, progress)
         })?;
         warn(&ranked.warnings);
         if let Some(path) = &self.convergence {
@@ -119,7 +119,7 @@ fn reported(gathered: Gathered) -> Result<Material> {
     gathered.report.iter().for_each(|report| eprintln!("{report}"));
     let material = gathered.material?;
     if !gathered.outcomes.is_empty() {
-        let had = material.origins.iter().filter(|origin| !origin.is_query).count();
+        let had = material.origins.iter().filter(|origin| !origin.is_query()).count();
         eprintln!("{had} of the {} pages that the domain queries led to are mined", gathered.outcomes.len());
     }
     warn(&gathered.warnings);

@@ -52,11 +52,14 @@ pub fn table<const N: usize>(
 /// Prints terms in a format; without one, as a table on a terminal and otherwise as TSV.
 pub fn terms(terms: Vec<ListedTerm>, format: Option<Format>) -> Result<()> {
     if format.is_none() && io::stdout().is_terminal() {
+        let has_searches = terms.iter().any(|listed| listed.term.searches.is_some());
+        let headings = ["rank", "term", "score", "frequency", "pages", if has_searches { "searches" } else { "" }];
         let rows = terms.into_iter().map(|ListedTerm { term, .. }| {
             let score = format!("{:.4}", term.score);
-            [term.rank.to_string(), term.term, score, term.frequency.to_string(), term.pages.to_string()]
+            let searches = term.searches.map(|searches| searches.to_string()).unwrap_or_default();
+            [term.rank.to_string(), term.term, score, term.frequency.to_string(), term.pages.to_string(), searches]
         });
-        return print(|out| table(out, ["rank", "term", "score", "frequency", "pages"], rows));
+        return print(|out| table(out, headings, rows));
     }
     let exported = Terms::Ranked(terms).export(format.unwrap_or(Format::Tsv), "terms")?;
     if exported.left_out > 0 {

@@ -7,7 +7,11 @@ use super::{
     output,
     task::{DEFAULT_TOP, Inputs},
 };
-use crate::error::Result;
+use crate::{
+    error::Result,
+    pipeline::{FieldReport, Purpose},
+    store::results::RankedQuery,
+};
 
 /// Hides the options that bear only on terms.
 fn unless_for_terms(flag: clap::Arg) -> clap::Arg {
@@ -16,9 +20,20 @@ fn unless_for_terms(flag: clap::Arg) -> clap::Arg {
     flag.hide(is_for_terms)
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A query and its score on each line
+    Tsv,
+    /// Each query with its searches, and whether it is inside the field
+    Json,
+}
+
 #[derive(clap::Args)]
 #[command(mut_arg("log", |log| log.required_unless_present("spark_log")), mut_args = unless_for_terms)]
 pub struct Queries {
+    /// How to print the queries [default: a table on a terminal, and otherwise tsv]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -26,18 +41,25 @@ pub struct Queries {
 impl Queries {
     pub fn run(self) -> Result<()> {
         let none = Files::find(&[])?;
-        let mut task = self.inputs.check(&none, &none)?;
-        let (top, most) = (task.options.top, task.options.domain_queries);
-        task.options.domain_queries = Some(top.unwrap_or(DEFAULT_TOP).min(most.unwrap_or(u32::MAX)));
-        let queries = task.rank_queries(false)?.queries;
-        output::print(|out| {
-            if !io::stdout().is_terminal() {
-                return queries.iter().try_for_each(|query| writeln!(out, "{}\t{}", query.query, query.score));
+        let task = self.inputs.check(&none, &none)?;
+        let ranking = task.rank_queries(false, Purpose::Listing(task.options.top.unwrap_or(DEFAULT_TOP)))?;
+        let queries = RankedQuery::all(&ranking.queries);
+        output::print(|out| match self.format {
+            Some(Format::Json) => output::json(out, &Listed { queries, field: ranking.field }),
+            None if io::stdout().is_terminal() => {
+                let rows = queries.into_iter().map(|RankedQuery { rank, query, score, searches, in_field }| {
+                    let place = if in_field { "inside" } else { "outside" };
+                    [rank.to_string(), query, format!("{score:.4}"), searches.to_string(), place.into()]
+                });
+                output::table(out, ["rank", "query", "score", "searches", "field"], rows)
             }
-            let rows = queries.iter().zip(1..).map(|(query, rank): (_, u32)| {
-                [rank.to_string(), query.query.clone(), format!("{:.4}", query.score), query.searches.to_string()]
-            });
-            output::table(out, ["rank", "query", "score", "searches"], rows)
+            _ => queries.iter().try_for_each(|query| writeln!(out, "{}\t{}", query.query, query.score)),
         })
     }
+}
+
+#[derive(serde::Serialize)]
+struct Listed {
+    queries: Vec<RankedQuery>,
+    field: Option<FieldReport>,
 }

@@ -13,7 +13,7 @@ use crate::{
     crawl::{CrawlSettings, Crawled, Crawler, LocalMemory},
     error::Result,
     limits::Limits,
-    pipeline::{self, Given, Options, Parsers, QueryRanking, WantedPage},
+    pipeline::{self, Given, Options, Parsers, Purpose, QueryRanking, WantedPage},
     progress::Progress,
     querylog::{self, ClickGraph},
     spark::{self, SparkSettings},
@@ -117,10 +117,15 @@ impl Task {
         Ok(graph)
     }
 
-    pub fn rank_queries(&self, keep_urls: bool) -> Result<QueryRanking> {
-        let graph = self.read_log(keep_urls)?;
-        let rank = || pipeline::rank_queries(&graph, &self.seeds, &self.options, &self.progress);
-        showing("ranking queries", &self.progress, rank).inspect(|ranking| warn(&ranking.warnings))
+    pub fn rank_queries(&self, keep_urls: bool, purpose: Purpose) -> Result<QueryRanking> {
+        let mut graph = self.read_log(keep_urls)?;
+        let rank = || pipeline::rank_queries(&mut graph, &self.seeds, &self.options, purpose, &self.progress);
+        let ranking = showing("ranking queries", &self.progress, rank)?;
+        if let Some(field) = ranking.field.as_ref().filter(|field| !field.is_small) {
+            eprintln!("{} queries are inside the field", field.queries);
+        }
+        warn(&ranking.warnings);
+        Ok(ranking)
     }
 }
 

@@ -25,7 +25,7 @@ struct Column {
     is_evidence: bool,
 }
 
-fn columns(is_ranked: bool) -> Vec<Column> {
+fn columns(entries: &[Entry], is_ranked: bool) -> Vec<Column> {
     use Cell::{Number, Text};
     let own = |heading, width, cell| Column { heading, width, cell, is_evidence: false };
     let evidence = |heading, width, cell| Column { heading, width, cell, is_evidence: true };
@@ -42,7 +42,9 @@ fn columns(is_ranked: bool) -> Vec<Column> {
         evidence("context", 80, |entry| Some(Text(entry.context()?.0))),
         evidence("source", 40, |entry| Some(Text(entry.context()?.1))),
     ];
-    all.into_iter().filter(|column| is_ranked || !column.is_evidence).collect()
+    let searches = evidence("searches", 12, |entry| Some(Number(entry.mined?.searches?.into())));
+    let searches = entries.iter().any(|entry| (searches.cell)(entry).is_some()).then_some(searches);
+    all.into_iter().chain(searches).filter(|column| is_ranked || !column.is_evidence).collect()
 }
 
 /// Apostrophes are looked past, so that `unguard` can tell an added one from the text's own.
@@ -59,7 +61,7 @@ pub fn csv(out: &mut impl Write, entries: &[Entry], is_ranked: bool) -> io::Resu
     // Without the mark, Excel reads the file in the system's legacy encoding.
     out.write_all("\u{feff}".as_bytes())?;
     let (columns, mut writer) =
-        (columns(is_ranked), csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out));
+        (columns(entries, is_ranked), csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out));
     writer.write_record(columns.iter().map(|column| column.heading))?;
     for entry in entries {
         writer.write_record(columns.iter().map(|column| match (column.cell)(entry) {
@@ -73,7 +75,7 @@ pub fn csv(out: &mut impl Write, entries: &[Entry], is_ranked: bool) -> io::Resu
 }
 
 pub fn xlsx(out: &mut Vec<u8>, entries: &[Entry], is_ranked: bool) -> Result<(), XlsxError> {
-    let (columns, mut workbook) = (columns(is_ranked), Workbook::new());
+    let (columns, mut workbook) = (columns(entries, is_ranked), Workbook::new());
     // The text format keeps a cell text when somebody edits it, too.
     let (bold, as_text) = (Format::new().set_bold(), Format::new().set_num_format("@"));
     let sheet = workbook.add_worksheet().set_name("terms")?.set_freeze_panes(1, 0)?;

@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{error::Result, querylog::chunks::Chunk};
 
-pub const FORMAT_VERSION: i16 = 1;
+pub const FORMAT_VERSION: i16 = 2;
 const CHUNK_BYTES: usize = 4 << 20;
 
 pub fn encode(section: &str, value: &impl Serialize) -> Result<Vec<Chunk>> {

@@ -13,9 +13,9 @@ use crate::{
     crawl::Crawled,
     error::{Code, Result},
     eval::Gold,
-    pipeline::{self, Material, QueryRanking, Sweep, SweepPoint, WantedPage},
+    pipeline::{self, Material, Purpose, QueryRanking, Sweep, SweepPoint, WantedPage},
     progress::Progress,
-    querylog::{self, ClickGraph},
+    querylog::{self, ClickGraph, Keep, ReadOptions},
     spark,
     store::{
         chunks,
@@ -102,7 +102,9 @@ impl Steps<'_> {
 
     async fn read_log(&mut self) -> Result<ClickGraph> {
         let (started, progress, limits) = (Instant::now(), self.progress.clone(), self.service.settings.limits);
-        let (inputs, options) = (self.uploads(Part::Log), self.job.request.options.reading(true));
+        let inputs = self.uploads(Part::Log);
+        // A stored log serves every method.
+        let options = ReadOptions { keep: Keep::ALL, ..self.job.request.options.reading(true) };
         let read = move || querylog::read(inputs.into_iter().flatten(), &options, &limits, &progress);
         let (graph, report) = self.compute.run(read).await?;
         self.job.summary.report = Some(report);
@@ -137,12 +139,14 @@ impl Steps<'_> {
         let (request, progress, wants_pages) = (self.job.request.clone(), self.progress.clone(), self.wants_pages());
         let rank = move || {
             graph.url_texts = graph.url_texts.filter(|_| wants_pages);
-            let ranking = pipeline::rank_queries(&graph, &request.seeds, &request.options, &progress)?;
+            let ranking =
+                pipeline::rank_queries(&mut graph, &request.seeds, &request.options, Purpose::Mining, &progress)?;
             Ok((Rows::queries(&ranking.queries, &request.options), checkpoint::encode(QUERIES, &ranking)?, ranking))
         };
         let (rows, checkpoint, ranking) = self.compute.run(rank).await?;
         let summary = &mut self.job.summary;
         (summary.seeds, summary.counts.queries) = (ranking.seeds.clone(), ranking.queries.len() as u64);
+        summary.field.clone_from(&ranking.field);
         summary.warnings.insert(Step::Queries, ranking.warnings.clone());
 
         let mut results = queue::begin(&service.worker_pool).await?;
@@ -186,7 +190,7 @@ impl Steps<'_> {
     async fn sweep(&self) -> Result<Vec<SweepPoint>> {
         let (graph, request, progress) = (self.load_graph().await?, self.job.request.clone(), self.progress.clone());
         let rank = move || {
-            Sweep::rank_queries(&graph, &request.seeds, &request.options, &progress)
+            Sweep::rank_queries(graph, &request.seeds, &request.options, &progress)
                 .map(|sweep| (sweep, request, progress))
         };
         let (sweep, Request { seeds, options, .. }, progress) = self.compute.run(rank).await?;
@@ -222,7 +226,7 @@ impl Steps<'_> {
                 (Some(ranking), _, Some(crawled)) => {
                     pipeline::from_crawled(&ranking, crawled.pages, crawled.warnings, &options)
                 }
-                (Some(ranking), ..) => pipeline::from_queries(&ranking),
+                (Some(ranking), ..) => pipeline::from_log(&ranking, &options),
             };
             let checkpoint =
                 gathered.material.as_ref().map_or(Ok(Vec::new()), |material| checkpoint::encode(MATERIAL, material))?;
@@ -250,11 +254,10 @@ impl Steps<'_> {
         let (request, progress) = (self.job.request.clone(), self.progress.clone());
         let service = Arc::clone(self.service);
         let rank = move || {
-            let queries = ranking.as_ref().map_or(&[][..], |ranking| &ranking.queries);
             let top = request.options.top.unwrap_or(DEFAULT_TOP) as usize;
             let ranked = pipeline::rank_terms(
                 &material,
-                queries,
+                ranking.as_deref(),
                 &request.seeds,
                 &request.options,
                 top,
@@ -267,6 +270,7 @@ impl Steps<'_> {
         let sweep = if self.job.request.options.sweep.is_empty() { None } else { Some(self.sweep().await?) };
         let summary = &mut self.job.summary;
         (summary.language, summary.counts.terms) = (Some(ranked.language), ranked.terms.len() as u64);
+        summary.counts.withheld = ranked.withheld as u64;
         summary.warnings.insert(Step::Terms, ranked.warnings);
 
         let mut results = queue::begin(&self.service.worker_pool).await?;

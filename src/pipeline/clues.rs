@@ -6,7 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::options::{Method, Options};
-use crate::text::{fold::fold, stop_words::content_words};
+use crate::text::{
+    fold::fold,
+    stop_words::{content_words, linking_words},
+};
 
 /// Each clue costs the cluster a look at every query, so a group gives no more than this many.
 pub const MOST_CLUES: usize = 1000;
@@ -80,7 +83,7 @@ impl Clue {
         let mut masses: BTreeMap<String, f64> = BTreeMap::new();
         for (query, score) in leaders {
             let query = fold(query);
-            let words = content_words(&query);
+            let words = linking_words(&query);
             words.iter().for_each(|&word| *masses.entry(word.into()).or_default() += 0.5 * score / words.len() as f64);
         }
         let mut clues: Vec<_> =

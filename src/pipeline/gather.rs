@@ -14,6 +14,7 @@ use crate::{
     error::{Code, Result},
     limits::Limits,
     progress::Progress,
+    terms::auto::TextKind,
     text::{input::Input, strings::hash, url as canonical},
 };
 
@@ -52,12 +53,18 @@ pub fn from_corpus<'a>(
         corpus::read(inputs, Kind::Documents, options.encoding(), limits, progress, &|_| true)?;
     // So that the order in which they came does not matter.
     documents.sort_by_cached_key(|document| (hash(&document.text), hash(&document.source)));
-    let origins = vec![Origin { weight: 1.0, queries: Vec::new(), is_query: false }; documents.len()];
+    let origins = vec![Origin { weight: 1.0, queries: Vec::new(), kind: TextKind::Prose }; documents.len()];
     Ok(Gathered::new(Material { documents, origins }).with_report(report))
 }
 
-pub fn from_queries(ranking: &QueryRanking) -> Gathered {
-    Gathered::new(with_queries(Material::default(), ranking))
+/// What the log itself has: its titles, if any, and its queries.
+pub fn from_log(ranking: &QueryRanking, options: &Options) -> Gathered {
+    if ranking.pages.iter().all(|page| page.title.is_none()) {
+        return Gathered::new(with_queries(Material::default(), ranking));
+    }
+    let untitled = |page| without_text(page, PageStatus::NotAttempted, "it has no title, and crawl is off");
+    let obtained = ranking.pages.iter().map(|page| by_title(page).unwrap_or_else(|| untitled(page)));
+    from_pages(ranking, obtained.collect(), options)
 }
 
 pub fn from_supplied<'a>(
@@ -68,7 +75,7 @@ pub fn from_supplied<'a>(
     progress: &Progress,
 ) -> Result<Gathered> {
     let (obtained, report) = supplied(&ranking.pages, inputs, options, limits, progress)?;
-    if obtained.iter().any(|(_, document)| document.is_some()) {
+    if obtained.iter().any(|(outcome, _)| outcome.status == PageStatus::Supplied) {
         return Ok(from_pages(ranking, obtained, options).with_report(report));
     }
     let detail = if obtained.is_empty() {
@@ -108,6 +115,7 @@ pub fn crawled(wanted: &[WantedPage], pages: Vec<Obtained>, options: &Options) -
     let (base, mut pages) = (options.base_url(), pages.into_iter());
     let obtain = |page| {
         let obtained = address(page, base.as_ref()).and_then(|_| pages.next());
+        let obtained = obtained.or_else(|| by_title(page));
         obtained.unwrap_or_else(|| without_text(page, PageStatus::NoAddress, "not a full URL, so set base_url"))
     };
     wanted.iter().map(obtain).collect()
@@ -128,19 +136,30 @@ pub fn from_crawled(
 }
 
 fn address(page: &WantedPage, base: Option<&Url>) -> Option<Url> {
-    canonical::fetchable(&page.url, base)
+    canonical::fetchable(&page.url, base).filter(|_| page.title.is_none())
+}
+
+/// A page's title in the log, as its text.
+fn by_title(page: &WantedPage) -> Option<Obtained> {
+    let title = page.title.as_ref()?;
+    let (url, source) = if page.url.is_empty() { (title, "title") } else { (&page.url, page.url.as_str()) };
+    let characters = title.chars().count() as u64;
+    let outcome =
+        PageOutcome { url: url.clone(), status: PageStatus::Titled, http_status: None, detail: None, characters };
+    Some((outcome, Some(Document::new(source, "", title.clone()))))
 }
 
 pub(super) fn from_pages(ranking: &QueryRanking, obtained: Vec<Obtained>, options: &Options) -> Gathered {
     let (mut material, mut outcomes, mut warnings) = (Material::default(), Vec::new(), Vec::new());
     for (page, (outcome, document)) in ranking.pages.iter().zip(obtained) {
+        let kind = if outcome.status == PageStatus::Titled { TextKind::Title } else { TextKind::Prose };
         outcomes.push(outcome);
         if let Some(mut document) = document {
             if options.method == Method::DomainUrls {
                 document.text.extend(std::mem::take(&mut document.anchors).iter().flat_map(|anchor| ["\n", anchor]));
             }
             material.documents.push(document);
-            material.origins.push(Origin { weight: page.weight, queries: page.queries.clone(), is_query: false });
+            material.origins.push(Origin { weight: page.weight, queries: page.queries.clone(), kind });
         }
     }
     let (had, wanted, why) = (material.documents.len(), ranking.pages.len(), why_missing(&outcomes));
@@ -155,15 +174,18 @@ pub(super) fn from_pages(ranking: &QueryRanking, obtained: Vec<Obtained>, option
             .because(format!("{some} could be had ({why}); supply pages, or turn crawl off to mine the queries")))
     } else {
         warnings.extend((2 * had < wanted).then(|| format!("{some} could be had ({why})")));
-        Ok(if options.method == Method::DomainUrls { with_queries(material, ranking) } else { material })
+        // Titles say too little to stand without the queries.
+        let only_titles = material.origins.iter().all(|origin| origin.kind == TextKind::Title);
+        let adds_queries = options.method == Method::DomainUrls || (options.method == Method::Auto && only_titles);
+        Ok(if adds_queries { with_queries(material, ranking) } else { material })
     };
     Gathered { material, outcomes, report: None, warnings }
 }
 
 fn with_queries(mut material: Material, ranking: &QueryRanking) -> Material {
-    for (query, place) in ranking.queries.iter().zip(0..) {
+    for (query, place) in ranking.queries.iter().zip(0..).filter(|(query, _)| query.in_field) {
         material.documents.push(Document::new("query", "", query.query.clone()));
-        material.origins.push(Origin { weight: query.relevance, queries: vec![place], is_query: true });
+        material.origins.push(Origin { weight: query.relevance, queries: vec![place], kind: TextKind::Query });
     }
     material
 }
@@ -174,7 +196,7 @@ fn why_missing(outcomes: &[PageOutcome]) -> String {
     let mut counts: Vec<(usize, &str)> = details.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0])).collect();
     counts.sort_by_key(|&(count, _)| std::cmp::Reverse(count));
     let reasons: Vec<String> = counts.iter().take(3).map(|(count, detail)| format!("{count}: {detail}")).collect();
-    if reasons.is_empty() { "the domain queries have no clicks".into() } else { reasons.join("; ") }
+    if reasons.is_empty() { "the domain queries led to none".into() } else { reasons.join("; ") }
 }
 
 fn without_text(page: &WantedPage, status: PageStatus, detail: &str) -> Obtained {
@@ -251,7 +273,8 @@ impl<'a> Matcher<'a> {
             }
         }
         let obtain = |(page, document): (&WantedPage, Option<Document>)| match document {
-            None => without_text(page, PageStatus::NotSupplied, "not among the supplied pages"),
+            None => by_title(page)
+                .unwrap_or_else(|| without_text(page, PageStatus::NotSupplied, "not among the supplied pages")),
             Some(document) => {
                 let (url, characters) = (document.source.clone(), document.text.chars().count() as u64);
                 (

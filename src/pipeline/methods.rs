@@ -8,6 +8,7 @@ use super::{
     material::Material,
     options::{Method, Options},
     parsers::Parsers,
+    queries::QueryRanking,
     query_scores::{AUTO_TOLERANCE, TOLERANCE},
 };
 use crate::{
@@ -31,6 +32,8 @@ const PARSED_AT_ONCE: usize = 2 << 20;
 
 pub struct Run<'a> {
     pub material: &'a Material,
+    /// The queries that the material came from, if it is a log's.
+    pub ranking: Option<&'a QueryRanking>,
     pub seeds: &'a [String],
     pub options: &'a Options,
     pub language: Language,
@@ -160,21 +163,23 @@ impl Run<'_> {
     fn auto(&self) -> Result<Scored> {
         let origins = &self.material.origins;
         let weights: Vec<f32> = origins.iter().map(|origin| origin.weight).collect();
+        let kinds: Vec<_> = origins.iter().map(|origin| origin.kind).collect();
         let corpus = auto::Corpus {
             texts: &self.texts(),
-            weights: origins.iter().any(|origin| !origin.queries.is_empty()).then_some(&weights),
+            kinds: &kinds,
+            people: &self.material.people(self.ranking.map_or(&[], |ranking| &ranking.queries)),
             languages: &self.languages(),
             // Windows mend unknown words better than jieba's guesses do. Accepted terms are not made words, since
             // they must keep the features from which review learns.
             segmenter: Segmenter { jieba: &Self::jieba(&self.options.dictionary), guess_words: false },
         };
-        // A query stands for all the times that it was typed, so once is enough.
-        let only_queries = origins.iter().all(|origin| origin.is_query);
         let steering = auto::Steering {
+            weights: self.ranking.map(|_| &weights[..]),
+            log: self.ranking.map(QueryRanking::log),
             seeds: &self.seeds(),
             negative_seeds: &self.options.negative_seeds,
             dictionary: &self.dictionary(),
-            min_frequency: self.options.min_frequency.or(only_queries.then_some(1)),
+            min_frequency: self.options.min_frequency,
             solving: self.options.solving(AUTO_TOLERANCE),
         };
         auto::score(&corpus, &steering, self.progress)

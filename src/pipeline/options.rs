@@ -12,7 +12,7 @@ use super::clues::MOST_CLUES;
 use crate::{
     error::{Code, Result},
     limits::{Limits, exceeded},
-    querylog::{Columns, DateFilter, DateOrder, LogFormat, ReadOptions},
+    querylog::{Columns, DateFilter, DateOrder, Keep, LogFormat, ReadOptions},
     rank::{self, Solver},
     terms::{cohesion::Cohesion, evaluator::Affixes},
     text::segment::Language,
@@ -72,7 +72,8 @@ pub struct Options {
     /// The weight of shared users in the similarity of two queries; shared URLs have the rest
     #[arg(long, value_name = "WEIGHT", default_value_t = Self::default().user_weight, help_heading = "Ranking")]
     pub user_weight: f64,
-    /// How many of the best queries stand for the field [default: 1,000, or every query with all_queries]
+    /// How many of the best queries stand for the field [default: for auto, found from the log; otherwise 1,000; every
+    /// query with all_queries]
     #[arg(long, value_name = "N", help_heading = "Ranking")]
     pub domain_queries: Option<u32>,
     /// How the scores are computed [default: cg, or power when alpha is 1]
@@ -89,7 +90,7 @@ pub struct Options {
     /// term that is found only in queries
     #[arg(long, value_name = "N", default_value_t = Self::default().min_users, help_heading = "Terms")]
     pub min_users: u32,
-    /// Keep only terms that stock jieba cuts apart
+    /// Keep only terms that stock jieba cuts apart, even when it guesses at unknown words
     #[arg(long, help_heading = "Terms")]
     pub new_words_only: bool,
     /// For manifold: how the words of a window are judged to hold together
@@ -144,7 +145,7 @@ pub struct Options {
     /// The layout of the log [default: recognised]
     #[arg(long, value_enum, value_name = "LAYOUT", help_heading = "Reading")]
     pub log_format: Option<LogFormat>,
-    /// Which columns hold the query, user, url, clicks and date, by name or number; an empty one is left out
+    /// Which columns hold the query, user, url, clicks, date and title, by name or number; an empty one is left out
     #[arg(long, value_name = "query=NAME,url=3", help_heading = "Reading")]
     pub columns: Option<Columns>,
     /// Leave out rows dated before this day
@@ -345,13 +346,14 @@ impl Options {
         Url::parse(self.base_url.as_ref()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
     }
 
+    /// How to read a log for this job alone.
     pub fn reading(&self, keep_urls: bool) -> ReadOptions {
         ReadOptions {
             format: self.log_format,
             columns: self.columns.clone().unwrap_or_default(),
             encoding: self.encoding(),
             dates: DateFilter { since: self.since, until: self.until, order: self.date_order },
-            keep_urls,
+            keep: Keep { urls: keep_urls, bots: self.method == Method::Auto },
         }
     }
 

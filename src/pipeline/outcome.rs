@@ -12,6 +12,8 @@ pub enum PageStatus {
     Cached,
     /// Found among the supplied pages.
     Supplied,
+    /// Its title in the log stands in for its text.
+    Titled,
     /// Not among the supplied pages.
     NotSupplied,
     /// A relative URL or a document id, with no `base_url` to complete it.

@@ -5,19 +5,29 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    boundary::INSIDE,
+    field::FieldReport,
     options::{Method, Options},
     query_scores::{self, QueryScores},
+    rest,
     seeds::{self, SeedReport},
 };
 use crate::{
     error::Result,
     progress::Progress,
-    querylog::ClickGraph,
-    rank::{self, Convergence, Links},
+    querylog::{ClickGraph, page_name},
+    rank::{self, Chance, Convergence, Links},
+    terms::auto::{FieldQuery, Log, OtherText},
     text::url,
 };
 
-pub const DEFAULT_DOMAIN_QUERIES: u32 = 1000;
+/// How many queries stand for the field under the published methods. A job lists at least as many under `auto`.
+const DEFAULT_DOMAIN_QUERIES: usize = 1000;
+/// A page is not worth fetching if less than this share of its clicks came from the field.
+const LEAST_PAGE_WEIGHT: f64 = 0.15;
+/// Nor is it if the relevance of the field's queries that clicked it adds up to less than this, as that of one query
+/// at the very boundary does.
+const LEAST_PAGE_EVIDENCE: f32 = 2.0 / 3.0;
 /// How many of the queries that led to a page are remembered.
 const QUERIES_PER_PAGE: usize = 8;
 
@@ -25,26 +35,32 @@ const QUERIES_PER_PAGE: usize = 8;
 pub struct DomainQuery {
     pub query: String,
     pub score: f32,
-    /// How surely it belongs to the field, above 0 and up to 1.
+    /// Whether it is inside the field's boundary. Only such queries are mined.
+    pub in_field: bool,
+    /// How surely it belongs to the field, from 0 to 1.
     pub relevance: f32,
     pub searches: u32,
+    /// How many users typed it, or its searches in a log without users.
+    pub people: u32,
     /// Up to `min_users` of its users, numbered within this ranking alone: enough to tell whether several queries
     /// together have that many. `None` if the log has no users.
     pub users: Option<Vec<u32>>,
 }
 
 impl DomainQuery {
-    /// Whether enough people typed it for it to travel with a dictionary. Without users, each search counts as one.
+    /// Whether enough people typed it for it to travel with a dictionary.
     pub fn may_show(&self, options: &Options) -> bool {
-        self.users.as_ref().map_or(self.searches, |users| users.len() as u32) >= options.min_users
+        self.people >= options.min_users
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WantedPage {
     pub key: u64,
-    /// As the log has it.
+    /// As the log has it. Empty for a page that the log knows by its title alone.
     pub url: String,
+    /// The log's title for it. A page that has one is not fetched.
+    pub title: Option<String>,
     /// How surely the page belongs to the field, above 0 and up to 1.
     pub weight: f32,
     /// The best domain queries that clicked it, by their place in the ranking.
@@ -53,18 +69,65 @@ pub struct WantedPage {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct QueryRanking {
+    /// Best first, and so those inside the field first.
     pub queries: Vec<DomainQuery>,
-    /// Best first. There are none if the graph has not kept the text of its URLs.
+    /// Best first. Unless the graph has kept the text of its URLs, there are only those with a title.
     pub pages: Vec<WantedPage>,
+    /// For `auto`: the text of the log, besides the field's queries.
+    pub rest: Vec<OtherText>,
+    /// If the boundary was found from the log.
+    pub field: Option<FieldReport>,
     pub seeds: Vec<SeedReport>,
     pub convergence: Option<Convergence>,
     pub warnings: Vec<String>,
 }
 
+impl QueryRanking {
+    /// What `auto` judges terms against.
+    pub(super) fn log(&self) -> Log<'_> {
+        let inside = self.queries.iter().filter(|query| query.in_field);
+        let field = inside.map(|&DomainQuery { ref query, relevance, people, searches, .. }| FieldQuery {
+            text: query,
+            relevance,
+            people,
+            searches,
+        });
+        Log { field: field.collect(), rest: &self.rest }
+    }
+}
+
+/// What a ranking of queries is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Mining,
+    /// Only to list this many.
+    Listing(u32),
+}
+
+/// Under `auto`, the graph loses its bots.
 pub fn rank_queries(
+    graph: &mut ClickGraph,
+    seeds: &[String],
+    options: &Options,
+    purpose: Purpose,
+    progress: &Progress,
+) -> Result<QueryRanking> {
+    let warning = remove_bots(graph, options);
+    let mut ranking = rank_as_it_is(graph, seeds, options, purpose, progress)?;
+    ranking.warnings.splice(..0, warning);
+    Ok(ranking)
+}
+
+/// Returns a warning if there were any.
+pub(super) fn remove_bots(graph: &mut ClickGraph, options: &Options) -> Option<String> {
+    (options.method == Method::Auto).then(|| graph.remove_bots())?.warning()
+}
+
+pub(super) fn rank_as_it_is(
     graph: &ClickGraph,
     seeds: &[String],
     options: &Options,
+    purpose: Purpose,
     progress: &Progress,
 ) -> Result<QueryRanking> {
     let mut scored = match options.method {
@@ -79,20 +142,70 @@ pub fn rank_queries(
         warnings.push("the ranking of queries stopped at the most iterations allowed, without converging".into());
     }
 
-    let top = options.domain_queries.unwrap_or(if options.all_queries { u32::MAX } else { DEFAULT_DOMAIN_QUERIES });
-    let best = rank::best(&scored.scores, 0.0, top as usize, |query| graph.queries.get(query));
-    let places = Places::new(&best, graph.queries.len());
-    let (users, pages) =
-        rayon::join(|| some_users(graph, &places, options), || wanted_pages(graph, &places, &scored, options));
-    let describe = |(&(query, score), users)| DomainQuery {
+    let has_outside = options.method == Method::Auto && !options.all_queries;
+    let finds_boundary = has_outside && options.domain_queries.is_none();
+    let field = finds_boundary.then(|| FieldReport::new(graph, &scored.relevance, seeds, options)).transpose()?;
+    warnings.extend(field.as_ref().and_then(FieldReport::warning));
+    let size = match (&field, options.domain_queries) {
+        (Some(field), _) => field.queries as usize,
+        (None, Some(chosen)) => chosen as usize,
+        (None, None) if options.all_queries => usize::MAX,
+        (None, None) => DEFAULT_DOMAIN_QUERIES,
+    };
+    let listed = match purpose {
+        Purpose::Listing(top) => top.min(options.domain_queries.unwrap_or(u32::MAX)) as usize,
+        Purpose::Mining if finds_boundary => size.max(DEFAULT_DOMAIN_QUERIES),
+        Purpose::Mining => size,
+    };
+    let best = rank::best(&scored.scores, 0.0, listed, |query| graph.queries.get(query));
+    let inside = &best[..size.min(best.len())];
+    if has_outside {
+        // The user may have drawn the boundary further out.
+        inside.iter().for_each(|&(query, _)| scored.relevance[query] = scored.relevance[query].max(INSIDE));
+    }
+
+    let QueryScores { scores, relevance, seeds, convergence } = scored;
+    let mut ranking = QueryRanking {
+        queries: describe(graph, &best, size, &relevance, options),
+        pages: Vec::new(),
+        rest: Vec::new(),
+        field,
+        seeds,
+        convergence,
+        warnings,
+    };
+    if purpose == Purpose::Mining {
+        let pages = wanted_pages(graph, &Places::new(inside, scores.len()), &relevance, options);
+        if has_outside {
+            ranking.rest = rest::other_queries(graph, inside, &scores, &relevance);
+        }
+        if options.method == Method::Auto {
+            ranking.rest.extend(rest::titles(graph, &pages, &relevance));
+        }
+        ranking.pages = pages.into_iter().map(|(_, page)| page).collect();
+    }
+    Ok(ranking)
+}
+
+/// The first `size` of the `best` queries are inside the field.
+fn describe(
+    graph: &ClickGraph,
+    best: &[(usize, f32)],
+    size: usize,
+    relevance: &[f32],
+    options: &Options,
+) -> Vec<DomainQuery> {
+    let typists = typists(graph, &Places::new(best, graph.queries.len()), options);
+    let describe = |(place, (&(query, score), Typists { count, some }))| DomainQuery {
         query: graph.queries.get(query).into(),
         score,
-        relevance: scored.relevance(query) as f32,
+        in_field: place < size,
+        relevance: relevance[query],
         searches: graph.searches[query],
-        users: graph.has_users().then_some(users),
+        people: if graph.has_users() { count } else { graph.searches[query] },
+        users: graph.has_users().then_some(some),
     };
-    let queries = best.iter().zip(users).map(describe).collect();
-    Ok(QueryRanking { queries, pages, seeds: scored.seeds, convergence: scored.convergence, warnings })
+    best.iter().zip(typists).enumerate().map(describe).collect()
 }
 
 /// The place of each domain query in the ranking.
@@ -127,37 +240,67 @@ impl Places {
     }
 }
 
-fn some_users(graph: &ClickGraph, places: &Places, options: &Options) -> Vec<Vec<u32>> {
-    let mut users = vec![Vec::new(); places.places.len()];
-    let (mut number, mut last) = (0, None);
-    for (user, place) in places.edges(&graph.users) {
-        if users[place as usize].len() < options.min_users as usize {
-            number += u32::from(last.replace(user) != Some(user));
-            users[place as usize].push(number);
-        }
-    }
-    users
+/// The users who typed one query.
+#[derive(Clone, Default)]
+struct Typists {
+    count: u32,
+    some: Vec<u32>,
 }
 
-fn wanted_pages(graph: &ClickGraph, places: &Places, scored: &QueryScores, options: &Options) -> Vec<WantedPage> {
-    let Some(texts) = &graph.url_texts else { return Vec::new() };
+fn typists(graph: &ClickGraph, places: &Places, options: &Options) -> Vec<Typists> {
+    let mut all = vec![Typists::default(); places.places.len()];
+    let (mut number, mut last) = (0, None);
+    for (user, place) in places.edges(&graph.users) {
+        let typists = &mut all[place as usize];
+        typists.count += 1;
+        if typists.count <= options.min_users {
+            number += u32::from(last.replace(user) != Some(user));
+            typists.some.push(number);
+        }
+    }
+    all
+}
+
+/// The relevance that a page's clicks add up to, and their number.
+pub(super) fn click_shares(graph: &ClickGraph, row: usize, relevance: &[f32]) -> (f64, f64) {
+    let Some(clicks) = graph.urls.outer_view(row) else { return (0.0, 0.0) };
+    let mass = clicks.iter().map(|(query, &count)| f64::from(count) * f64::from(relevance[query])).sum();
+    let absent = graph.whole.as_ref().map(|whole| &whole.other_clicks[row]);
+    (mass, clicks.data().iter().chain(absent).map(|&count| f64::from(count)).sum())
+}
+
+/// Best first, each with its row among the graph's URLs.
+fn wanted_pages(graph: &ClickGraph, places: &Places, relevance: &[f32], options: &Options) -> Vec<(usize, WantedPage)> {
+    if graph.url_texts.is_none() && graph.titles.rows.is_empty() {
+        return Vec::new();
+    }
     let edges: Vec<(usize, u32)> = places.edges(&graph.urls).collect();
+    let chance = Chance::new(relevance, graph.whole.as_ref().map(|whole| &whole.surroundings));
     let mut pages = Vec::new();
     for same in edges.chunk_by(|a, b| a.0 == b.0) {
-        let Some(clicks) = graph.urls.outer_view(same[0].0) else { continue };
-        let mass: f64 = clicks.iter().map(|(query, &count)| f64::from(count) * scored.relevance(query)).sum();
-        let absent = graph.whole.as_ref().map(|whole| &whole.other_clicks[same[0].0]);
-        let total: f64 = clicks.data().iter().chain(absent).map(|&count| f64::from(count)).sum();
+        let row = same[0].0;
+        let (mass, clicks) = click_shares(graph, row, relevance);
+        // One click more is assumed, off the field, so that a single stray click does not make a page sure. The
+        // published methods take every clicked page alike.
+        let Some(clicked) = graph.urls.outer_view(row) else { continue };
+        let of_field = clicked.iter().map(|(query, _)| relevance[query]).filter(|&relevance| relevance >= INSIDE);
+        let weight = match options.method {
+            Method::Auto if options.domain_queries.is_none() && of_field.sum::<f32>() < LEAST_PAGE_EVIDENCE => 0.0,
+            Method::Auto => f64::from(chance.discount((mass / (clicks + 1.0)) as f32, clicked.nnz() as f32)),
+            _ => 1.0,
+        };
+        let (url, title) = match (graph.titles.of(row), &graph.url_texts) {
+            _ if weight < LEAST_PAGE_WEIGHT => continue,
+            (Some((url, title)), _) => (url, Some(title.to_owned())),
+            (None, Some(urls)) => (urls.get(row), None),
+            (None, None) => continue,
+        };
         let mut queries: Vec<u32> = same.iter().map(|&(_, place)| place).collect();
         queries.sort_unstable();
         queries.truncate(QUERIES_PER_PAGE);
-        // The published methods take every clicked page alike.
-        let weight = if options.method == Method::Auto { query_scores::page_weight(mass, total) } else { 1.0 };
-        if weight > 0.0 {
-            let url = texts.get(same[0].0);
-            pages.push((mass * f64::from(weight), WantedPage { key: url::key(url), url: url.into(), weight, queries }));
-        }
+        let key = url::key(&page_name(url, title.as_deref().unwrap_or_default()));
+        pages.push((mass * weight, row, WantedPage { key, url: url.into(), title, weight: weight as f32, queries }));
     }
     pages.sort_by(|a, b| b.0.total_cmp(&a.0));
-    pages.into_iter().map(|(_, page)| page).collect()
+    pages.into_iter().map(|(_, row, page)| (row, page)).collect()
 }

@@ -1,9 +1,10 @@
 //! The ways in which a log's queries are scored: as published, by `auto`, and by popularity alone.
 
 use super::{
+    boundary,
     clues::{self, Group, HOLDERS_MASS},
     options::Options,
-    seeds::{SeedReport, SeedStatus, containing},
+    seeds::{SeedReport, SeedStatus, containing, titled_with},
 };
 use crate::{
     error::Result,
@@ -20,24 +21,13 @@ pub const AUTO_TOLERANCE: f64 = 1e-5;
 /// The weight of shared words in a log where no two queries share a URL. It falls as the log grows denser, where
 /// words would do harm.
 const WORD_WEIGHT: f64 = 0.3;
-/// The queries down to this rank are taken to be surely in the field.
-const SURE_QUERIES: usize = 300;
-/// A page is not worth fetching if less than this share of its clicks came from the field.
-const LEAST_PAGE_WEIGHT: f64 = 0.2;
 
 pub struct QueryScores {
     pub scores: Vec<f64>,
-    /// The score at and above which a query surely belongs to the field.
-    pub sure: f64,
+    /// How surely each query belongs to the field, from 0 to 1.
+    pub relevance: Vec<f32>,
     pub seeds: Vec<SeedReport>,
     pub convergence: Option<Convergence>,
-}
-
-impl QueryScores {
-    /// From 0 to 1.
-    pub fn relevance(&self, query: usize) -> f64 {
-        (self.scores[query] / self.sure).clamp(0.0, 1.0)
-    }
 }
 
 fn click_sides<'a>(graph: &'a ClickGraph, options: &Options, weighting: Weighting) -> Vec<Side<'a>> {
@@ -92,14 +82,15 @@ pub fn published(graph: &ClickGraph, seeds: &[String], options: &Options, progre
     let mut seeds: Vec<SeedReport> = seeds.iter().map(&mut place).collect();
     seeds.extend(stand_ins(options.accepted.iter().map(place).collect(), &seeds));
     let (scores, convergence) = operator.solve(&prior, options.solving(TOLERANCE), progress)?;
-    let sure = scores.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    Ok(QueryScores { scores, sure, seeds, convergence: Some(convergence) })
+    let highest = scores.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let relevance = scores.iter().map(|score| (score / highest).max(0.0) as f32).collect();
+    Ok(QueryScores { scores, relevance, seeds, convergence: Some(convergence) })
 }
 
 /// For a log that is all one field.
 pub fn popularity(graph: &ClickGraph) -> QueryScores {
     let scores = graph.searches.iter().map(|&searches| f64::from(searches)).collect();
-    QueryScores { scores, sure: 1.0, seeds: Vec::new(), convergence: None }
+    QueryScores { scores, relevance: vec![1.0; graph.searches.len()], seeds: Vec::new(), convergence: None }
 }
 
 /// Manifold ranking, made to work on real logs: edges are damped and weighted by rarity, a sparse log is also linked
@@ -109,14 +100,20 @@ pub fn auto(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &
     let mut sides = click_sides(graph, options, Weighting::LogIdf);
     sides.push(word_side(graph, &words));
     let operator = operator(graph, &sides);
-    drop(words);
 
     let surroundings = graph.whole.as_ref().map(|whole| &whole.surroundings);
     let stands_for = |&query: &u32| surroundings.map_or(1.0, |around| f64::from(around.mass(query as usize)));
     let everyone: f64 = (0..graph.queries.len() as u32).map(|query| stands_for(&query)).sum();
     let mut prior = vec![0.0; graph.queries.len()];
     let groups = clues::groups(seeds, options);
-    let mut holders = containing(graph, groups.iter().flat_map(|group| &group.seeds))?.into_iter();
+    let all_seeds = || groups.iter().flat_map(|group| &group.seeds);
+    let mut holders = containing(graph, all_seeds())?;
+    for (holders, more) in holders.iter_mut().zip(titled_with(graph, all_seeds())?) {
+        holders.extend(more);
+        holders.sort_unstable();
+        holders.dedup();
+    }
+    let mut holders = holders.into_iter();
     let spread = |Group { seeds, mass, commonest }| {
         let mut reports = Vec::new();
         for (seed, holders) in seeds.iter().zip(&mut holders) {
@@ -144,18 +141,12 @@ pub fn auto(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &
     reports.extend(stand_ins(accepted, &reports));
 
     let settings = options.solving(AUTO_TOLERANCE);
-    let (scores, convergence) = match surroundings {
+    let (mut scores, convergence) = match surroundings {
         Some(surroundings) => surroundings.solve_relative(&operator, &prior, settings, progress)?,
         None => operator.solve_relative(&prior, settings, progress)?,
     };
-    let top = crate::rank::best(&scores, 0.0, SURE_QUERIES, |query| graph.queries.get(query));
-    let sure = top.last().map_or(1.0, |&(_, score)| f64::from(score));
-    Ok(QueryScores { scores, sure, seeds: reports, convergence: Some(convergence) })
-}
-
-/// A page's weight, from the relevance that its clicks add up to and their number. One click more is assumed, off the
-/// field, so that a single stray click does not make a page sure.
-pub fn page_weight(mass: f64, clicks: f64) -> f32 {
-    let share = mass / (clicks + 1.0);
-    if share < LEAST_PAGE_WEIGHT { 0.0 } else { share as f32 }
+    drop(operator);
+    let relevance = boundary::relevance(graph, &words, &prior, &scores);
+    boundary::put_field_first(&mut scores, &relevance);
+    Ok(QueryScores { scores, relevance, seeds: reports, convergence: Some(convergence) })
 }

@@ -1,5 +1,7 @@
 //! Finds the seeds in a log, and says which of them are of no use and what might be typed instead.
 
+use std::collections::BTreeMap;
+
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -12,6 +14,7 @@ use crate::{
     text::{
         fold::{fold, fold_into},
         segment::is_whole,
+        strings::Strings,
     },
 };
 
@@ -50,25 +53,47 @@ impl SeedReport {
 
 /// For each seed, the queries that contain it.
 pub fn containing<'a>(graph: &ClickGraph, seeds: impl Iterator<Item = &'a String>) -> Result<Vec<Vec<u32>>> {
+    holders(&graph.queries, seeds)
+}
+
+/// For each seed, the queries that sent most of their clicks to pages whose titles contain it.
+pub fn titled_with<'a>(graph: &ClickGraph, seeds: impl Iterator<Item = &'a String>) -> Result<Vec<Vec<u32>>> {
+    if graph.titles.rows.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut clicks = vec![0.0; graph.queries.len()];
+    graph.urls.indices().iter().zip(graph.urls.data()).for_each(|(&query, count)| clicks[query as usize] += count);
+    let queries_of = |titles: Vec<u32>| {
+        let mut there: BTreeMap<usize, f32> = BTreeMap::new();
+        for page in titles.iter().filter_map(|&at| graph.urls.outer_view(graph.titles.rows[at as usize] as usize)) {
+            page.iter().for_each(|(query, count)| *there.entry(query).or_default() += count);
+        }
+        there.into_iter().filter(|&(query, there)| 2.0 * there > clicks[query]).map(|(query, _)| query as u32).collect()
+    };
+    Ok(holders(&graph.titles.texts, seeds)?.into_iter().map(queries_of).collect())
+}
+
+/// For each seed, the places of the texts that contain it.
+fn holders<'a>(texts: &Strings, seeds: impl Iterator<Item = &'a String>) -> Result<Vec<Vec<u32>>> {
     let seeds: Vec<String> = seeds.map(|seed| fold(seed)).collect();
     // The prefilter takes the bytes of Chinese characters for rare, and so stops at nearly all of them.
     let automaton = AhoCorasick::builder().prefilter(false).build(&seeds);
     let automaton =
         automaton.map_err(|error| Code::LimitExceeded.because(format!("the seeds are too long: {error}")))?;
-    let queries = (0..if seeds.is_empty() { 0 } else { graph.queries.len() }).into_par_iter();
-    let matches = queries.fold(<(String, Vec<_>)>::default, |(mut folded, mut found), query| {
-        fold_into(graph.queries.get(query), &mut folded);
+    let places = (0..if seeds.is_empty() { 0 } else { texts.len() }).into_par_iter();
+    let matches = places.fold(<(String, Vec<_>)>::default, |(mut folded, mut found), place| {
+        fold_into(texts.get(place), &mut folded);
         if !automaton.is_match(&folded) {
             return (folded, found);
         }
         let whole = automaton.find_overlapping_iter(&folded).filter(|at| is_whole(&folded, at.start(), at.end()));
-        found.extend(whole.map(|at| (at.pattern().as_usize(), query as u32)));
+        found.extend(whole.map(|at| (at.pattern().as_usize(), place as u32)));
         (folded, found)
     });
     let mut by_seed = vec![Vec::new(); seeds.len()];
-    for (seed, query) in matches.map(|(_, found)| found).collect::<Vec<_>>().into_iter().flatten() {
-        if by_seed[seed].last() != Some(&query) {
-            by_seed[seed].push(query);
+    for (seed, place) in matches.map(|(_, found)| found).collect::<Vec<_>>().into_iter().flatten() {
+        if by_seed[seed].last() != Some(&place) {
+            by_seed[seed].push(place);
         }
     }
     Ok(by_seed)

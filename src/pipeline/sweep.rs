@@ -8,7 +8,7 @@ use super::{
     gather::{self, Obtained},
     options::{Method, Options},
     parsers::Parsers,
-    queries::{QueryRanking, WantedPage, rank_queries},
+    queries::{Purpose, QueryRanking, WantedPage, rank_as_it_is, remove_bots},
     terms::rank_terms,
 };
 use crate::{
@@ -46,12 +46,18 @@ pub struct Sweep {
 
 impl Sweep {
     /// Stage one at each α from 0.5 to 1.0. `auto` is not defined at 1, and stops at 0.9.
-    pub fn rank_queries(graph: &ClickGraph, seeds: &[String], options: &Options, progress: &Progress) -> Result<Self> {
+    pub fn rank_queries(
+        mut graph: ClickGraph,
+        seeds: &[String],
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<Self> {
         if options.all_queries {
             return Err(
                 Code::InvalidOptions.because("with all_queries no queries are ranked, so there is no alpha to sweep")
             );
         }
+        let warning = remove_bots(&mut graph, options);
         let mut runs = Vec::new();
         for alpha in (5..=if options.method == Method::Auto { 9 } else { 10 }).map(|tenths| f64::from(tenths) / 10.0) {
             let options = Options {
@@ -59,7 +65,8 @@ impl Sweep {
                 solver: if alpha < 1.0 { options.solver } else { Some(Solver::Power) },
                 ..options.clone()
             };
-            let ranking = rank_queries(graph, seeds, &options, progress)?;
+            let mut ranking = rank_as_it_is(&graph, seeds, &options, Purpose::Mining, progress)?;
+            ranking.warnings.extend(warning.clone());
             runs.push((options, ranking));
         }
         // The runs take turns, so that a crawl that is cut short has the best pages of each.
@@ -88,15 +95,17 @@ impl Sweep {
         let evaluate = |(options, ranking): (Options, QueryRanking)| {
             let own =
                 by_key.as_ref().map(|by_key| ranking.pages.iter().map(|page| by_key[&page.key].clone()).collect());
-            let gathered =
-                own.map_or_else(|| gather::from_queries(&ranking), |own| gather::from_pages(&ranking, own, &options));
+            let gathered = own.map_or_else(
+                || gather::from_log(&ranking, &options),
+                |own| gather::from_pages(&ranking, own, &options),
+            );
             let material = gathered.material?;
             let top = options.top.unwrap_or(DEFAULT_TOP) as usize;
-            let ranked = rank_terms(&material, &ranking.queries, seeds, &options, top, parsers, progress)?;
+            let ranked = rank_terms(&material, Some(&ranking), seeds, &options, top, parsers, progress)?;
             Ok(SweepPoint {
                 alpha: options.alpha,
                 converged: ranking.convergence.iter().chain(&ranked.convergence).all(|trace| trace.converged),
-                pages: material.origins.iter().filter(|origin| !origin.is_query).count() as u64,
+                pages: material.origins.iter().filter(|origin| !origin.is_query()).count() as u64,
                 evaluation: gold.evaluate(ranked.terms.iter().map(|term| term.term.as_str())),
                 warnings: [ranking.warnings, gathered.warnings, ranked.warnings].concat(),
             })

@@ -6,8 +6,10 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::{
+    bots::{self, click_key},
     edges::{BUCKET_BITS, BUCKETS, Edge, Edges, bucket_of, lock, take},
     graph::ClickGraph,
+    titles::{self, Titles, page_name},
     url_texts::UrlTexts,
 };
 use crate::{
@@ -20,11 +22,13 @@ use crate::{
     },
 };
 
-/// One search. `user` is a hash; an empty `url` is a search without a click.
+/// One search. `user` is a hash; a row with neither a `url` nor a `title` is a search without a click.
+#[derive(Default)]
 pub struct Row<'a> {
     pub user: Option<u64>,
     pub query: &'a str,
     pub url: &'a str,
+    pub title: &'a str,
     pub count: u32,
 }
 
@@ -44,7 +48,23 @@ pub struct Builder {
     buckets: Vec<Bucket>,
     users: Edges,
     urls: Edges,
-    keep_urls: bool,
+    /// Who clicked what, by `click_key`. It is needed only until the bots are known.
+    clicks: Edges,
+    titles: titles::Collector,
+    keep: Keep,
+}
+
+/// The parts of a graph that cost much memory, and that not every job needs.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Keep {
+    /// The text of URLs, without which no page can be fetched or supplied.
+    pub urls: bool,
+    /// What bots clicked, without which `auto` cannot leave it out.
+    pub bots: bool,
+}
+
+impl Keep {
+    pub const ALL: Self = Self { urls: true, bots: true };
 }
 
 /// One thread's rows, sorted by bucket so that each lock is taken once for many of them.
@@ -60,6 +80,7 @@ struct BatchBucket {
     queries: Vec<Edge>,
     users: Vec<Edge>,
     urls: Vec<Edge>,
+    clicks: Vec<Edge>,
     written_urls: Vec<(u64, u32)>,
 }
 
@@ -78,13 +99,20 @@ impl Batch<'_> {
         if let Some(user) = row.user {
             self.buckets[bucket_of(user)].users.push(edge(user));
         }
-        if !row.url.is_empty() {
-            let key = url::key(row.url);
+        let page = &*page_name(row.url, row.title);
+        if !page.is_empty() {
+            let key = url::key(page);
+            if let Some(user) = row.user.filter(|_| self.builder.keep.bots) {
+                self.buckets[bucket_of(user)].clicks.push(edge(click_key(user, key)));
+            }
+            if !row.title.is_empty() {
+                self.builder.titles.add(key, row.url, row.title);
+            }
             let bucket = &mut self.buckets[bucket_of(key)];
             bucket.urls.push(edge(key));
-            if self.builder.keep_urls {
-                bucket.written_urls.push((hash(row.url), self.urls.len() as u32));
-                self.urls.push(row.url);
+            if self.builder.keep.urls {
+                bucket.written_urls.push((hash(page), self.urls.len() as u32));
+                self.urls.push(page);
             }
         }
         self.queries.push(row.query);
@@ -115,6 +143,7 @@ impl Batch<'_> {
             let (own, shared) = (&mut self.buckets[index], &self.builder.buckets[index]);
             self.builder.users.extend(index, own.users.drain(..).map(resolve));
             self.builder.urls.extend(index, own.urls.drain(..).map(resolve));
+            self.builder.clicks.extend(index, own.clicks.drain(..).map(resolve));
             if own.written_urls.is_empty() {
                 continue;
             }
@@ -136,9 +165,10 @@ impl Drop for Batch<'_> {
 }
 
 impl Builder {
-    pub fn new(keep_urls: bool) -> Self {
+    pub fn new(keep: Keep) -> Self {
         let buckets = (0..BUCKETS).map(|_| Bucket::default()).collect();
-        Self { buckets, users: Edges::default(), urls: Edges::default(), keep_urls }
+        let [users, urls, clicks] = <[Edges; 3]>::default();
+        Self { buckets, users, urls, clicks, titles: titles::Collector::default(), keep }
     }
 
     /// A batch hands its rows over as it fills, and when it is dropped.
@@ -153,12 +183,26 @@ impl Builder {
                 .because("a graph holds at most a billion edges; narrow the log by date, or use Spark"));
         }
         let written_urls = self.buckets.iter().map(|bucket| take(&bucket.written_urls).into_strings());
-        let url_texts = self.keep_urls.then(|| UrlTexts::choose(written_urls.collect()));
+        let url_texts = self.keep.urls.then(|| UrlTexts::choose(written_urls.collect()));
         let written = self.buckets.iter().map(|bucket| take(&bucket.queries));
         let queries = Queries::merge(written.map(|written| (written.forms.into_strings(), written.counts)).collect());
         let (query_of, count) = (|form: u32| queries.of_form[form as usize], queries.keys.len());
-        let users = self.users.into_links(count, query_of, progress)?;
-        let urls = self.urls.into_links(count, query_of, progress)?;
+        let mut bots = bots::Finder::default();
+        let mut see_user = |row, edges: &[Edge]| bots.see_user(row, edges);
+        let users = self.users.into_links(count, query_of, self.keep.bots.then_some(&mut see_user), progress)?;
+        if self.keep.bots {
+            bots.choose(&users, self.clicks, query_of);
+        }
+        let has_titles = !self.titles.is_empty();
+        let looks_at_urls = has_titles || bots.has_clicks();
+        let mut titles = Titles::default();
+        let mut see_url = |row, edges: &[Edge]| {
+            bots.see_url(row, edges);
+            if has_titles {
+                self.titles.move_to(&mut titles, edges[0].key, row);
+            }
+        };
+        let urls = self.urls.into_links(count, query_of, looks_at_urls.then_some(&mut see_url), progress)?;
         Ok(ClickGraph {
             queries: queries.texts,
             query_keys: queries.keys,
@@ -166,6 +210,8 @@ impl Builder {
             users,
             urls,
             url_texts,
+            titles,
+            bots: bots.finish(),
             whole: None,
         })
     }

@@ -6,15 +6,16 @@ use std::borrow::Cow;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::{graph::ClickGraph, url_texts::UrlTexts};
+use super::{bots::Bots, graph::ClickGraph, titles::Titles, url_texts::UrlTexts};
 use crate::{
     error::{Code, Result},
     rank::Links,
     text::strings::Strings,
 };
 
-/// Raised with every change to the sections, or to the fold or the hash behind their order.
-pub const FORMAT_VERSION: i16 = 1;
+/// Raised with every change to the sections, or to the fold or the hash behind their order. Format 1 has no
+/// sections of titles or bots, and reads as a graph that has none.
+pub const FORMAT_VERSION: i16 = 2;
 const CHUNK_BYTES: usize = 4 << 20;
 const _: () = assert!(cfg!(target_endian = "little"), "sections are stored as they lie in memory");
 
@@ -68,6 +69,8 @@ pub fn encode(graph: &ClickGraph, take: impl Fn(Chunk) -> Result<()> + Sync) -> 
         || lengths(&mut urls.from(0)),
         || (lengths(&mut graph.queries.iter()), [&graph.users, &graph.urls].map(degrees)),
     );
+    let Titles { rows: title_rows, texts: titles, urls: title_urls } = &graph.titles;
+    let [title_lengths, title_url_lengths] = [titles, title_urls].map(|texts| lengths(&mut texts.iter()));
     let sections = [
         ("query.keys", pieces(&graph.query_keys)),
         ("searches", pieces(&graph.searches)),
@@ -81,6 +84,13 @@ pub fn encode(graph: &ClickGraph, take: impl Fn(Chunk) -> Result<()> + Sync) -> 
         ("url.degrees", pieces(&url_degrees)),
         ("url.queries", pieces(graph.urls.indices())),
         ("url.counts", pieces(graph.urls.data())),
+        ("title.rows", pieces(title_rows)),
+        ("title.text", pieces(titles.joined().as_bytes())),
+        ("title.lengths", pieces(&title_lengths)),
+        ("title.url.text", pieces(title_urls.joined().as_bytes())),
+        ("title.url.lengths", pieces(&title_url_lengths)),
+        ("bot.users", pieces(&graph.bots.users)),
+        ("bot.clicks", pieces(&graph.bots.clicks)),
     ];
     let all = sections.iter().flat_map(|(section, pieces)| pieces.iter().zip(0..).map(move |piece| (section, piece)));
     all.par_bridge().try_for_each(|(&section, (piece, position))| {
@@ -119,9 +129,23 @@ pub fn decode(version: i16, chunks: &[Chunk], keep_urls: bool) -> Result<ClickGr
             rayon::join(|| (strings("query"), url_texts()), || (links("user"), links("url")));
         let (queries, url_texts, users, urls) = (queries?, url_texts?, users?, urls?);
         let searches: Vec<u32> = section(chunks, "searches")?;
+        let titles =
+            Titles { rows: section(chunks, "title.rows")?, texts: strings("title")?, urls: strings("title.url")? };
+        let bots = Bots { users: section(chunks, "bot.users")?, clicks: section(chunks, "bot.clicks")? };
         let is_whole = [queries.len(), searches.len()] == [query_keys.len(); 2]
+            && [titles.texts.len(), titles.urls.len()] == [titles.rows.len(); 2]
             && url_texts.as_ref().is_none_or(|texts| texts.count() == urls.rows());
-        is_whole.then_some(ClickGraph { queries, query_keys, searches, users, urls, url_texts, whole: None })
+        is_whole.then_some(ClickGraph {
+            queries,
+            query_keys,
+            searches,
+            users,
+            urls,
+            url_texts,
+            titles,
+            bots,
+            whole: None,
+        })
     };
     graph().ok_or_else(|| Code::Internal.because("the stored log is damaged; upload it again"))
 }

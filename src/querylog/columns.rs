@@ -21,9 +21,12 @@ pub struct Columns {
     pub url: Option<String>,
     pub clicks: Option<String>,
     pub date: Option<String>,
+    /// The clicked page's title, which is mined in place of the page.
+    pub title: Option<String>,
 }
 
-const EXPECTED: &str = "expected pairs such as query=Keyword,url=3, for the roles query, user, url, clicks and date";
+const EXPECTED: &str =
+    "expected pairs such as query=Keyword,url=3, for the roles query, user, url, clicks, date and title";
 
 impl FromStr for Columns {
     type Err = &'static str;
@@ -43,13 +46,13 @@ impl TryFrom<Value> for Columns {
             Value::Object(roles) => roles,
             _ => return Err(EXPECTED),
         };
-        let [query, user, url, clicks, date] = ROLES.map(|(role, _)| match roles.remove(role) {
+        let [query, user, url, clicks, date, title] = ROLES.map(|(role, _)| match roles.remove(role) {
             None | Some(Value::Null) => Ok(None),
             Some(Value::String(name)) => Ok(Some(name)),
             Some(Value::Number(number)) => Ok(Some(number.to_string())),
             Some(_) => Err(EXPECTED),
         });
-        let columns = Self { query: query?, user: user?, url: url?, clicks: clicks?, date: date? };
+        let columns = Self { query: query?, user: user?, url: url?, clicks: clicks?, date: date?, title: title? };
         if roles.is_empty() { Ok(columns) } else { Err(EXPECTED) }
     }
 }
@@ -69,6 +72,7 @@ pub struct Positions {
     pub url: Option<usize>,
     pub clicks: Option<usize>,
     pub date: Option<usize>,
+    pub title: Option<usize>,
 }
 
 impl Positions {
@@ -79,15 +83,15 @@ impl Positions {
             None => (at + 1).to_string(),
         };
         let is_there = |&at: &usize| header.is_empty() || at < header.len();
-        let positions = [Some(self.query), self.user, self.url, self.clicks, self.date];
-        let [query, user, url, clicks, date] = positions.map(|at| at.filter(is_there).map(name));
-        Columns { query, user, url, clicks, date }
+        let positions = [Some(self.query), self.user, self.url, self.clicks, self.date, self.title];
+        let [query, user, url, clicks, date, title] = positions.map(|at| at.filter(is_there).map(name));
+        Columns { query, user, url, clicks, date, title }
     }
 }
 
 /// For each role, the names that it goes by, as `simplify` leaves them. A name in an earlier group wins, so that
 /// `user_id` is preferred to `session`; two names from one group are ambiguous.
-const ROLES: [(&str, &[&str]); 5] = [
+const ROLES: [(&str, &[&str]); 6] = [
     (
         "query",
         &[
@@ -130,6 +134,14 @@ const ROLES: [(&str, &[&str]); 5] = [
             "time 时间",
         ],
     ),
+    (
+        "title",
+        &[
+            "clickedtitle clicktitle resulttitle 点击标题 结果标题",
+            "title doctitle documenttitle producttitle itemtitle 标题 文档标题 商品标题",
+            "pagetitle 页面标题 网页标题",
+        ],
+    ),
 ];
 
 /// A header cell without case, spacing, punctuation or a unit in brackets.
@@ -140,8 +152,8 @@ pub fn simplify(name: &str) -> String {
 }
 
 impl Columns {
-    fn given(&self) -> [Option<&str>; 5] {
-        [&self.query, &self.user, &self.url, &self.clicks, &self.date].map(Option::as_deref)
+    fn given(&self) -> [Option<&str>; 6] {
+        [&self.query, &self.user, &self.url, &self.clicks, &self.date, &self.title].map(Option::as_deref)
     }
 
     /// Every name, simplified, that a header could have for a role.
@@ -152,7 +164,7 @@ impl Columns {
     }
 
     /// For each role, the cells of a would-be header that claim it by name.
-    fn claims(&self, names: &[String]) -> [Vec<usize>; 5] {
+    fn claims(&self, names: &[String]) -> [Vec<usize>; 6] {
         let matching =
             |accept: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&at| accept(&names[at])).collect::<Vec<_>>();
         let given = self.given();
@@ -175,10 +187,10 @@ impl Columns {
         if !claims[0].is_empty() || self.query_number().is_some() { named } else { 0 }
     }
 
-    /// Whether a column of this name would hold the user, and whether it would hold the URL.
-    pub fn names_user_or_url(&self, name: &str) -> [bool; 2] {
-        let [_, user, url, ..] = self.claims(&[simplify(name)]);
-        [user, url].map(|cells| !cells.is_empty())
+    /// Whether a column of this name would hold the user, the URL and the title.
+    pub fn names_user_url_or_title(&self, name: &str) -> [bool; 3] {
+        let [_, user, url, _, _, title] = self.claims(&[simplify(name)]);
+        [user, url, title].map(|cells| !cells.is_empty())
     }
 
     pub fn query_number(&self) -> Option<usize> {
@@ -188,7 +200,7 @@ impl Columns {
     /// The positions under a header of simplified `names`, which are empty for a file without one.
     pub fn positions(&self, names: &[String]) -> Result<Positions> {
         let (given, claims) = (self.given(), self.claims(names));
-        let mut found = [None; 5];
+        let mut found = [None; 6];
         for (role, (label, _)) in ROLES.iter().enumerate() {
             let refuse = |cause: String| Err(Code::UnreadableInput.because(cause));
             found[role] = match (given[role].map(str::parse::<usize>), &claims[role][..]) {
@@ -212,9 +224,9 @@ impl Columns {
                 (_, cells) => cells.first().copied(),
             };
         }
-        let [query, user, url, clicks, date] = found;
+        let [query, user, url, clicks, date, title] = found;
         let query =
             query.ok_or_else(|| Code::UnreadableInput.because("no column holds the query; set the option columns"))?;
-        Ok(Positions { query, user, url, clicks, date })
+        Ok(Positions { query, user, url, clicks, date, title })
     }
 }

@@ -113,6 +113,9 @@ impl Bucket {
     }
 }
 
+/// Is shown the number and the edges of each row in turn, since a matrix does not keep its rows' keys.
+pub type SeeRow<'a> = &'a mut (dyn FnMut(u32, &[Edge]) + Send);
+
 /// Edges gathered from many threads.
 pub struct Edges(Vec<Mutex<Bucket>>);
 
@@ -132,11 +135,19 @@ impl Edges {
         self.0.iter().map(|bucket| lock(bucket).length).sum()
     }
 
+    /// Empties one bucket, and returns an edge for each of its keys and queries.
+    pub fn take_bucket(&self, bucket: usize, query_of: impl Fn(u32) -> u32) -> Vec<Edge> {
+        let mut sorted = Vec::new();
+        take(&self.0[bucket]).sort_into(&mut sorted, query_of);
+        sorted
+    }
+
     /// A row for each key in their order.
     pub fn into_links(
         self,
         queries: usize,
         query_of: impl Fn(u32) -> u32 + Sync,
+        mut see_row: Option<SeeRow>,
         progress: &Progress,
     ) -> Result<Links> {
         // Room that is reserved and never written costs no memory.
@@ -156,6 +167,10 @@ impl Edges {
             };
             let add_rows = || {
                 for sorted in wave {
+                    if let Some(see_row) = &mut see_row {
+                        let rows = sorted.chunk_by(|a, b| a.key == b.key);
+                        rows.zip(starts.len() as u32..).for_each(|(edges, row)| see_row(row, edges));
+                    }
                     starts.extend(row_starts(sorted).iter().map(|first| before + first));
                     before += sorted.len() as u32;
                 }

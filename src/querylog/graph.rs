@@ -4,8 +4,10 @@
 use rayon::prelude::*;
 
 use super::{
+    bots::Bots,
     edges::{BUCKETS, Edge, Edges, bucket_of},
     neighbourhood::Whole,
+    titles::Titles,
     url_texts::UrlTexts,
 };
 use crate::{
@@ -14,7 +16,7 @@ use crate::{
     rank::Links,
     text::{
         fold::{fold, fold_into},
-        stop_words::content_words,
+        stop_words::linking_words,
         strings::{Strings, hash},
     },
 };
@@ -33,6 +35,9 @@ pub struct ClickGraph {
     pub urls: Links,
     /// The text of those URLs. It is most of a graph's size, so it is there only if pages are to be mined.
     pub url_texts: Option<UrlTexts>,
+    pub titles: Titles,
+    /// What bots added to the searches and the clicks.
+    pub bots: Bots,
     /// The rest of the log, if this graph is a neighbourhood in it.
     pub whole: Option<Whole>,
 }
@@ -64,14 +69,14 @@ impl ClickGraph {
             let (mut folded, mut found) = (String::new(), vec![Vec::new(); BUCKETS]);
             for query in run * RUN..count.min((run + 1) * RUN) {
                 fold_into(self.queries.get(query), &mut folded);
-                for key in content_words(&folded).into_iter().map(hash) {
+                for key in linking_words(&folded).into_iter().map(hash) {
                     found[bucket_of(key)].push(Edge { key, query: query as u32, count: 1 });
                 }
             }
             found.into_iter().enumerate().for_each(|(bucket, found)| edges.extend(bucket, found.into_iter()));
             progress.check()
         })?;
-        edges.into_links(count, |query| query, progress)
+        edges.into_links(count, |query| query, None, progress)
     }
 
     /// The share of queries that have no clicked URL in common with another: how sparse the log is.

@@ -32,7 +32,7 @@ impl Header {
 
     /// With no row to look at, a column of URLs under an unusual name cannot be told from one that is not there.
     fn checked(self, columns: &Columns) -> Result<Self> {
-        if self.positions.url.is_some() || columns.url.is_some() {
+        if self.positions.url.is_some() || self.positions.title.is_some() || columns.url.is_some() {
             return Ok(self);
         }
         Err(Code::UnreadableInput.because(

@@ -102,8 +102,8 @@ struct Table<'a> {
     layout: Layout,
     keys: Vec<String>,
     columns: &'a Columns,
-    /// Cells for a user and a URL that the first records lack, as searches without a click do.
-    late: [Option<usize>; 2],
+    /// Cells for a user, a URL and a title that the first records lack, as searches without a click do.
+    late: [Option<usize>; 3],
 }
 
 impl<'a> Table<'a> {
@@ -121,12 +121,13 @@ impl<'a> Table<'a> {
         let (format, columns) = (context.options.format, &context.options.columns);
         let found = layout::recognise(&rows, format, columns).filter(|_| format != Some(LogFormat::Queries));
         let mut layout = found.ok_or_else(|| layout::unrecognised(format))?.layout?;
-        let late = [&mut layout.positions.user, &mut layout.positions.url].map(|position| {
-            position.is_none().then(|| {
-                keys.push(String::new());
-                *position.insert(keys.len() - 1)
-            })
-        });
+        let late =
+            [&mut layout.positions.user, &mut layout.positions.url, &mut layout.positions.title].map(|position| {
+                position.is_none().then(|| {
+                    keys.push(String::new());
+                    *position.insert(keys.len() - 1)
+                })
+            });
         layout.width = 0..=keys.len();
         Ok(Self { layout, keys, columns, late })
     }
@@ -135,7 +136,10 @@ impl<'a> Table<'a> {
         let known = self.keys.iter().position(|known| !known.is_empty() && known.eq_ignore_ascii_case(key));
         known.or_else(|| {
             self.late.iter().flatten().next()?;
-            self.late.into_iter().zip(self.columns.names_user_or_url(key)).find_map(|(at, names)| at.filter(|_| names))
+            self.late
+                .into_iter()
+                .zip(self.columns.names_user_url_or_title(key))
+                .find_map(|(at, names)| at.filter(|_| names))
         })
     }
 

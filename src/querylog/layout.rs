@@ -171,8 +171,13 @@ fn headerless(rows: &[Vec<String>], wanted: Option<LogFormat>) -> Option<Recogni
     }
     let at = |wanted: Cell| cells.iter().position(|&cell| cell == wanted);
     let query = at(Cell::Query).or(at(Cell::BracketedQuery))?;
-    let positions =
-        Positions { query, user: at(Cell::User), url: at(Cell::Url), clicks: None, date: at(Cell::Timestamp) };
+    let positions = Positions {
+        query,
+        user: at(Cell::User),
+        url: at(Cell::Url),
+        date: at(Cell::Timestamp),
+        ..Positions::default()
+    };
     let names = |row: &Vec<String>| row.iter().map(|cell| simplify(cell)).collect::<Vec<_>>();
     let is_header = |row: &Vec<String>| Columns::default().header_strength(&names(row)) >= cells.len().min(2);
     let header = rows

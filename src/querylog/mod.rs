@@ -1,6 +1,7 @@
 //! Who searched for what, and clicked where: reads logs in their many layouts into one click graph.
 
 mod blocks;
+pub mod bots;
 mod builder;
 pub mod chunks;
 mod columns;
@@ -16,10 +17,12 @@ mod parquet;
 mod read;
 mod report;
 mod rows;
+mod titles;
 mod ubi;
 mod url_texts;
 mod workbook;
 
+pub use builder::Keep;
 pub use columns::Columns;
 pub use dates::{DateFilter, DateOrder};
 pub use graph::ClickGraph;
@@ -28,6 +31,7 @@ pub use layout::LogFormat;
 pub use read::{ReadOptions, check_start, read};
 pub use report::{FileReport, LogReport, Selected, SkipReason, Skipped, Tally};
 pub use rows::{MISSING, NO_QUERY};
+pub use titles::page_name;
 
 #[cfg(test)]
 mod tests;

@@ -5,9 +5,10 @@ use hashbrown::HashMap;
 use serde::Deserialize;
 
 use super::{
-    builder::{Builder, Row},
+    builder::{Builder, Keep, Row},
     graph::ClickGraph,
     rows::is_no_query,
+    titles::page_name,
 };
 use crate::{
     error::Result,
@@ -40,7 +41,10 @@ pub struct Query {
 /// A URL, or else a user, and what its absent edges add up to.
 #[derive(Debug, Clone, Deserialize)]
 pub struct Feature {
+    /// Empty for a page that has only a title.
     pub url: Option<String>,
+    #[serde(default)]
+    pub title: String,
     pub edges: Vec<Edge>,
     pub other_queries: f32,
     pub other_clicks: f32,
@@ -76,11 +80,11 @@ impl Neighbourhood<'_> {
         features: impl FnOnce(&mut dyn FnMut(Feature)) -> Result<()>,
         progress: &Progress,
     ) -> Result<ClickGraph> {
-        let builder = Builder::new(true);
+        let builder = Builder::new(Keep { urls: true, bots: false });
         let mut batch = builder.batch();
         let is_query = |query: &&Query| !is_no_query(&query.query);
         for Query { query, searches, .. } in self.near.iter().chain(self.sample).filter(is_query) {
-            batch.push(Row { user: None, query, url: "", count: *searches as u32 });
+            batch.push(Row { query, count: *searches as u32, ..Row::default() });
         }
         let texts: HashMap<i64, &str> = self.near.iter().filter(is_query).map(|near| (near.id, &*near.query)).collect();
         let (mut users, mut urls) = (Vec::new(), Vec::new());
@@ -89,9 +93,13 @@ impl Neighbourhood<'_> {
             let url = url::without_advert(feature.url.as_deref().unwrap_or_default().trim());
             let mut edges =
                 feature.edges.iter().filter_map(|edge| Some((*texts.get(&edge.query)?, edge.count))).peekable();
-            if edges.peek().is_some() && (user.is_some() || !url.is_empty()) {
-                edges.for_each(|(query, count)| batch.link(Row { user, query, url: &url, count: count as u32 }, 0));
-                let (absent, key) = user.map_or_else(|| (&mut urls, url::key(&url)), |user| (&mut users, user));
+            let title = feature.title.as_str();
+            if edges.peek().is_some() && (user.is_some() || !url.is_empty() || !title.is_empty()) {
+                for (query, count) in edges {
+                    batch.link(Row { user, query, url: &url, title, count: count as u32 }, 0);
+                }
+                let page = || url::key(&page_name(&url, title));
+                let (absent, key) = user.map_or_else(|| (&mut urls, page()), |user| (&mut users, user));
                 absent.push(Absent { key, queries: feature.other_queries, clicks: feature.other_clicks });
             }
         })?;

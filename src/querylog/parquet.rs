@@ -63,16 +63,23 @@ pub fn read(bytes: Vec<u8>, context: &Context) -> Result<Outcome> {
     let found = layout::recognise(&sample, context.options.format, &context.options.columns);
     let layout = found.ok_or_else(|| layout::unrecognised(context.options.format))?.layout?;
 
-    let Positions { query, user, url, clicks, date } = layout.positions;
+    let Positions { query, user, url, clicks, date, title } = layout.positions;
     let date_if_needed = date.filter(|_| context.options.dates.is_set());
-    let mut used: Vec<usize> = [Some(query), user, url, clicks, date_if_needed].into_iter().flatten().collect();
+    let mut used: Vec<usize> = [Some(query), user, url, clicks, date_if_needed, title].into_iter().flatten().collect();
     used.sort_unstable();
     used.dedup();
     let fields = used.iter().map(|&at| Arc::clone(&schema.get_fields()[at])).collect();
     let projection = Type::group_type_builder(schema.name()).with_fields(fields).build().map_err(unreadable)?;
     let moved = |at: Option<usize>| used.binary_search(&at?).ok();
     let query = moved(Some(query)).unwrap_or_default();
-    let positions = Positions { query, user: moved(user), url: moved(url), clicks: moved(clicks), date: moved(date) };
+    let positions = Positions {
+        query,
+        user: moved(user),
+        url: moved(url),
+        clicks: moved(clicks),
+        date: moved(date),
+        title: moved(title),
+    };
     let projected = Layout { positions, width: 0..=used.len(), header: None, ..layout };
 
     let first_lines: Vec<u64> = groups

@@ -11,7 +11,7 @@ use zip::ZipArchive;
 
 use super::{
     blocks::Blocks,
-    builder::Builder,
+    builder::{Builder, Keep},
     columns::Columns,
     dates::DateFilter,
     delimited,
@@ -40,8 +40,7 @@ pub struct ReadOptions {
     pub columns: Columns,
     pub encoding: Option<&'static Encoding>,
     pub dates: DateFilter,
-    /// Whether to keep the text of URLs, without which no page can be mined.
-    pub keep_urls: bool,
+    pub keep: Keep,
 }
 
 /// What every container's reader needs.
@@ -138,7 +137,7 @@ fn is_read_whole(start: &[u8]) -> bool {
 
 impl<'a> Context<'a> {
     fn new(options: &'a ReadOptions, limits: &'a Limits, progress: &'a Progress) -> Self {
-        Self { options, limits, progress, builder: Builder::new(options.keep_urls), ubi: ubi::Pending::default() }
+        Self { options, limits, progress, builder: Builder::new(options.keep), ubi: ubi::Pending::default() }
     }
 
     pub fn row_reader(&self) -> RowReader<'_> {

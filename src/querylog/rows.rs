@@ -55,6 +55,7 @@ impl<'a> RowReader<'a> {
         let at = layout.positions;
         let cell = |at: Option<usize>| at.and_then(|at| cells.get(at)).map_or("", |cell| trim(cell.as_ref()));
         let (query, user, url) = (cell(Some(at.query)), cell(at.user), cell(at.url));
+        let title = cell(at.title);
         if let Some((_, header)) = &layout.header
             && header.len() > 1
             && header.get(at.query).is_some_and(|name| name == query)
@@ -63,7 +64,7 @@ impl<'a> RowReader<'a> {
             return Err(SkipReason::RepeatedHeader);
         }
         if self.may_be_broken
-            && [query, user, url].iter().any(|cell| cell.contains([char::REPLACEMENT_CHARACTER, '\0']))
+            && [query, user, url, title].iter().any(|cell| cell.contains([char::REPLACEMENT_CHARACTER, '\0']))
         {
             return Err(SkipReason::BrokenBytes);
         }
@@ -76,16 +77,17 @@ impl<'a> RowReader<'a> {
             return Err(SkipReason::NoQuery);
         }
         self.admit(line, cell(at.date))?;
-        let url = if is_missing(url) { "" } else { url };
+        let [url, title] = [url, title].map(|cell| if is_missing(cell) { "" } else { cell });
         let clicks = match at.clicks {
             None => 1,
             // Exports leave the count of a search without a click empty.
             Some(_) if url.is_empty() && is_missing(cell(at.clicks)) => 0,
             Some(_) => count(cell(at.clicks)).ok_or(SkipReason::InvalidCount)?,
         };
-        let url = without_advert(if clicks == 0 { "" } else { url });
+        let (url, title) = if clicks == 0 { ("", "") } else { (url, title) };
+        let url = without_advert(url);
         let user = (!is_missing(user)).then(|| hash(user));
-        self.batch.push(Row { user, query: &query, url: &url, count: clicks.max(1) });
+        self.batch.push(Row { user, query: &query, url: &url, title: &unquote(title), count: clicks.max(1) });
         Ok(())
     }
 

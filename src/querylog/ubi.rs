@@ -26,7 +26,7 @@ use crate::{
 /// A table may borrow UBI's names, but it has its URL in a column of its own.
 pub fn recognise(sample: &[Object]) -> bool {
     let some_has = |keys: &[&str]| sample.iter().any(|object| keys.iter().all(|&key| object.contains_key(key)));
-    let has_url = || sample.iter().flat_map(Object::keys).any(|key| Columns::default().names_user_or_url(key)[1]);
+    let has_url = || sample.iter().flat_map(Object::keys).any(|key| Columns::default().names_user_url_or_title(key)[1]);
     some_has(&["action_name", "event_attributes"])
         || ((some_has(&["action_name", "query_id"]) || some_has(&["user_query", "query_id"])) && !has_url())
 }
@@ -125,7 +125,7 @@ impl Record<'_> {
                         searches.insert(id, search);
                     }
                 }
-                None if admitted.is_ok() => rows.batch.push(Row { user, query, url: "", count: 1 }),
+                None if admitted.is_ok() => rows.batch.push(Row { user, query, url: "", title: "", count: 1 }),
                 None => {}
             }
             return admitted;
@@ -147,7 +147,7 @@ impl Record<'_> {
             let query_id = query_id.ok_or(SkipReason::NoQuery)?;
             pending(query_id).clicks.push(Click { query_id, user, target: target.into(), file, line });
         } else {
-            rows.batch.push(Row { user, query, url: &target, count: 1 });
+            rows.batch.push(Row { user, query, url: &target, title: "", count: 1 });
         }
         if let Some(id) = query_id {
             pending(id).clicked.insert(id);
@@ -177,12 +177,12 @@ impl Bucket {
     fn resolve(mut self, batch: &mut Batch) -> Vec<Click> {
         self.clicks.retain(|Click { query_id, user, target, .. }| {
             let Some(search) = self.searches.get(query_id) else { return true };
-            batch.push(Row { user: user.or(search.user), query: &search.query, url: target, count: 1 });
+            batch.push(Row { user: user.or(search.user), query: &search.query, url: target, title: "", count: 1 });
             false
         });
         for (_, search) in self.searches.iter().filter(|&(id, search)| search.is_in_range && !self.clicked.contains(id))
         {
-            batch.push(Row { user: search.user, query: &search.query, url: "", count: 1 });
+            batch.push(Row { user: search.user, query: &search.query, url: "", title: "", count: 1 });
         }
         self.clicks
     }

@@ -4,12 +4,14 @@ mod operator;
 mod part;
 mod side;
 mod solver;
+mod support;
 
 pub use operator::Operator;
 pub use part::{Beyond, Surroundings};
 use rayon::prelude::*;
 pub use side::{Links, Side, Weighting};
 pub use solver::{Convergence, Settings, Solver};
+pub use support::{Chance, support};
 
 /// The `top` items that score above `floor`, best first. Scores are rounded to single precision, which is finer than
 /// the solvers' tolerance, so that items that tie in theory tie here too and are ordered by their text.

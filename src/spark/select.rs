@@ -3,7 +3,11 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{SparkSettings, session::Session, source};
+use super::{
+    SparkSettings,
+    session::Session,
+    source::{self, Opened},
+};
 use crate::{
     error::Result,
     limits::Limits,
@@ -44,7 +48,8 @@ pub fn neighbourhood(
     let (name, size) = (options.spark_log.as_deref().unwrap_or_default(), u64::from(options.neighbourhood()));
     progress.restart(100);
     let session = &mut Session::open(settings.spark_url.as_deref().unwrap_or_default(), progress)?;
-    let (file, queries) = source::open(session, name, options, limits).map_err(|error| error.within(name))?;
+    let Opened { file, queries, bots } =
+        source::open(session, name, options, limits).map_err(|error| error.within(name))?;
     let has_users = file.columns.as_ref().is_some_and(|columns| columns.user.is_some());
     session.set(json!({
         "queries": queries,
@@ -82,7 +87,7 @@ pub fn neighbourhood(
     let graph = part.graph(|take| session.taking(12).stream(include_str!("sql/features_out.sql"), take), progress)?;
     let selected = Selected { queries: near.len() as u64, edges: (graph.users.nnz() + graph.urls.nnz()) as u64 };
     let Census { users, urls, .. } = census;
-    let report = LogReport::of(vec![file], Vec::new(), options.reading(false).dates);
+    let report = LogReport::of(vec![file], Vec::from_iter(bots.warning()), options.reading(false).dates);
     Ok((graph, LogReport { users, queries, urls, unlinked_share, ..report }.with_neighbourhood(selected)))
 }
 

@@ -11,12 +11,22 @@ use super::{
 use crate::{
     error::Result,
     limits::{Limits, exceeded},
-    pipeline::{Options, SparkFormat},
-    querylog::{FileReport, Header, MISSING, NO_QUERY, SkipReason, Tally},
+    pipeline::{Method, Options, SparkFormat},
+    querylog::{
+        FileReport, Header, MISSING, NO_QUERY, SkipReason, Tally,
+        bots::{self, Removed},
+    },
 };
 
-/// Makes the views `rows` and `queries`, and returns the report and the number of distinct queries.
-pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limits) -> Result<(FileReport, u64)> {
+pub struct Opened {
+    pub file: FileReport,
+    /// How many distinct ones there are.
+    pub queries: u64,
+    pub bots: Removed,
+}
+
+/// Makes the views `rows` and `queries`, without the rows of bots under `auto`.
+pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limits) -> Result<Opened> {
     let (read_type, container) = match Source::parse(name)? {
         Source::Table(name) => {
             let table = read::NamedTable { unparsed_identifier: name.into(), ..Default::default() };
@@ -48,17 +58,50 @@ pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limit
         "until": options.until.map_or("9999-12-31".into(), |day| day.to_string()),
     }));
     session.view("cells", &format!("{cells} where :run is not null"))?;
-    session.view("rows", include_str!("sql/rows.sql"))?;
+    session.view("logged", include_str!("sql/rows.sql"))?;
+    session.view("rows", "select *, false as is_bot from logged")?;
+    let has_bots = options.method == Method::Auto && header.positions.user.is_some();
+    let bots = if has_bots { remove_bots(session)? } else { Removed::default() };
     session.taking(12).cache("queries", include_str!("sql/queries.sql"))?;
     let (tally, queries) = tally(session, limits)?;
-    Ok((header.report(name, container, tally)?, queries))
+    Ok(Opened { file: header.report(name, container, tally)?, queries, bots })
+}
+
+fn remove_bots(session: &mut Session) -> Result<Removed> {
+    #[derive(Deserialize)]
+    struct Heavy {
+        is_crowd: bool,
+        users: usize,
+        searches: f64,
+    }
+    session.set(json!({
+        "crowds": bots::CROWDS.join("\t"),
+        "least_searches": bots::LEAST_SEARCHES,
+        "times_the_busy": bots::TIMES_THE_BUSY,
+    }));
+    session.cache("activity", include_str!("sql/activity.sql"))?;
+    session.cache("heavy", include_str!("sql/heavy.sql"))?;
+    let kinds: Vec<Heavy> =
+        session.rows("select is_crowd, count(*) as users, sum(searches) as searches from heavy group by is_crowd")?;
+    if !kinds.is_empty() {
+        session.view("rows", include_str!("sql/without_bots.sql"))?;
+    }
+    let bots = kinds.into_iter().find(|heavy| !heavy.is_crowd);
+    Ok(bots.map(|bots| Removed { users: bots.users, searches: bots.searches as u64 }).unwrap_or_default())
 }
 
 /// A select list with a column for each role.
 fn roles(header: &Header, options: &Options, cell: impl Fn(usize) -> String) -> String {
     let at = header.positions;
     let date = at.date.filter(|_| options.reading(false).dates.is_set());
-    let roles = [("query", Some(at.query)), ("user", at.user), ("url", at.url), ("clicks", at.clicks), ("day", date)];
+    let roles = [
+        ("query", Some(at.query)),
+        ("user", at.user),
+        ("url", at.url),
+        ("clicks", at.clicks),
+        ("day", date),
+        ("title", at.title),
+    ];
     roles.map(|(role, at)| format!("{}::string as {role}", at.map_or("null".into(), &cell))).join(", ")
 }
 

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use crate::{
     corpus::CorpusReport,
     error::Error,
-    pipeline::{Options, PageStatus, SeedReport},
+    pipeline::{FieldReport, Options, PageStatus, SeedReport},
     querylog::LogReport,
     text::segment::Language,
 };
@@ -94,6 +94,7 @@ pub struct Summary {
     pub report: Option<LogReport>,
     pub corpus_report: Option<CorpusReport>,
     pub seeds: Vec<SeedReport>,
+    pub field: Option<FieldReport>,
     pub language: Option<Language>,
     pub counts: Counts,
     pub warnings: BTreeMap<Step, Vec<String>>,
@@ -108,6 +109,8 @@ pub struct Counts {
     #[schema(value_type = BTreeMap<String, u64>)]
     pub pages: BTreeMap<PageStatus, u64>,
     pub terms: u64,
+    /// Terms that were left out because fewer than `min_users` users typed them.
+    pub withheld: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -129,6 +132,8 @@ pub struct Job {
     /// Without the lists `dictionary` and `stop_list`.
     pub options: Options,
     pub seeds: Vec<SeedReport>,
+    /// Where `auto` found the field's boundary, once the queries are ranked.
+    pub field: Option<FieldReport>,
     pub language: Option<Language>,
     /// What reading the log found.
     pub report: Option<LogReport>,
@@ -204,6 +209,7 @@ impl From<JobRow> for Job {
             timings: log.timings.into_iter().filter(|_| row.options.log_id.is_none()).chain(own.timings).collect(),
             options: row.options.0,
             seeds: own.seeds,
+            field: own.field,
             language: own.language,
             report,
             corpus_report: own.corpus_report,

@@ -25,6 +25,18 @@ pub struct RankedQuery {
     pub score: f32,
     /// How often it was logged.
     pub searches: u32,
+    /// Whether it is inside the field's boundary. Those that are come first, and only they are mined.
+    pub in_field: bool,
+}
+
+impl RankedQuery {
+    pub fn all(queries: &[DomainQuery]) -> Vec<Self> {
+        let ranked = |(query, rank): (&DomainQuery, u32)| {
+            let &DomainQuery { score, searches, in_field, .. } = query;
+            Self { rank, query: query.query.clone(), score, searches, in_field }
+        };
+        queries.iter().zip(1..).map(ranked).collect()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -53,9 +65,6 @@ pub struct Rows {
 
 impl Rows {
     pub fn queries(queries: &[DomainQuery], options: &Options) -> Self {
-        let row = |(query, rank): (&DomainQuery, u32)| {
-            json(&RankedQuery { rank, query: query.query.clone(), score: query.score, searches: query.searches })
-        };
         Self {
             clear: "delete from queries where job_id = $1",
             insert:
@@ -63,7 +72,7 @@ impl Rows {
                 with ordinality as t (label, body, n)",
             labels: queries.iter().map(|query| query.may_show(options).to_string()).collect(),
             profiles: Vec::new(),
-            bodies: queries.iter().zip(1..).map(row).collect(),
+            bodies: RankedQuery::all(queries).iter().map(json).collect(),
         }
     }
 
@@ -201,11 +210,11 @@ pub async fn outlines(pool: &PgPool, job: Uuid) -> Result<Vec<Outline>> {
     Ok(query.bind(job).fetch_all(pool).await?.into_iter().map(|(forms, profile)| Outline { forms, profile }).collect())
 }
 
-/// The best of the queries that `min_users` users typed.
+/// The best of the field's queries that `min_users` users typed.
 pub async fn showable_queries(pool: &PgPool, job: Uuid, top: i64) -> Result<Vec<RankedQuery>> {
     let sql = "select body from queries where job_id = $1 and may_show order by rank limit $2";
     let queries: Vec<Json<RankedQuery>> = sqlx::query_scalar(sql).bind(job).bind(top).fetch_all(pool).await?;
-    Ok(queries.into_iter().map(|query| query.0).collect())
+    Ok(queries.into_iter().map(|query| query.0).filter(|query| query.in_field).collect())
 }
 
 /// The name of the glossary that a job was run with.

@@ -45,8 +45,11 @@ pub fn c_value(tokens: &Tokens, candidates: &Candidates) -> Vec<f64> {
 /// Runs of up to four words whose neighbours vary, by at least a bit of entropy, on both sides.
 pub fn by_boundary_entropy(tokens: &Tokens, min_count: u32, progress: &Progress) -> Result<Candidates> {
     let words: Vec<bool> = tokens.classes.iter().map(|class| class.is_word()).collect();
-    let windows =
-        Windows::find(tokens, &Shape { max_length: 4, min_count, may_hold: &words, may_start: &words }, progress)?;
+    let windows = Windows::find(
+        tokens,
+        &Shape { max_length: 4, min_count, may_hold: &words, may_start: &words, is_enough: &[] },
+        progress,
+    )?;
     let is_free = |seen: &mut Vec<u32>, window: Window| {
         let mut entropy = |neighbour: fn(Span) -> usize| {
             seen.clear();

@@ -19,7 +19,8 @@ pub struct Candidates {
 impl Candidates {
     /// Windows that spell one text, as two segmentations of it do, become one candidate.
     pub fn from_windows(tokens: &Tokens, windows: &Windows, kept: &[Window]) -> Self {
-        Self::gather(tokens, kept, |&window| windows.sample(window), |&window| windows.spans(window), 1)
+        let spans = |&window: &Window| windows.spans(window).filter(|&span| tokens.is_whole(span));
+        Self::gather(tokens, kept, |&window| windows.sample(window), spans, 1)
     }
 
     pub fn from_spans(tokens: &Tokens, spans: &[Span], min_count: u32) -> Self {

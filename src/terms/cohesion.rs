@@ -40,8 +40,13 @@ pub fn candidates(tokens: &Tokens, settings: &Settings, progress: &Progress) -> 
         class.is_word() && (settings.language == Language::En || word.chars().all(char::is_alphanumeric))
     };
     let words: Vec<bool> = tokens.words.strings().iter().zip(&tokens.classes).map(is_word).collect();
-    let shape =
-        Shape { max_length: MAX_WORDS as u32, min_count: settings.min_frequency, may_hold: &words, may_start: &words };
+    let shape = Shape {
+        max_length: MAX_WORDS as u32,
+        min_count: settings.min_frequency,
+        may_hold: &words,
+        may_start: &words,
+        is_enough: &[],
+    };
     let windows = Windows::find(tokens, &shape, progress)?;
 
     let counts = tokens.word_counts();

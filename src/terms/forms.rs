@@ -7,11 +7,13 @@ use hashbrown::{HashMap, HashSet};
 use super::tokens::{Span, Token, Tokens};
 use crate::{
     corpus::Document,
-    text::{fold::one_line, segment::Class},
+    text::{fold::one_line, general, segment::Class},
 };
 
 /// How many capitalised uses inside a sentence one use in lower case outweighs.
-const PLAIN: u32 = 4;
+const PLAIN: u64 = 4;
+/// A form that is this many times rarer than another may be a slip.
+const FAR_RARER: u64 = 10;
 
 fn written<'a>(span: Span, tokens: &Tokens, documents: &'a [Document]) -> &'a str {
     &documents[tokens.document(span)].text[tokens.bytes(span)]
@@ -43,7 +45,7 @@ pub fn of_one_word(spans: &[Span], tokens: &Tokens, documents: &[Document]) -> V
 }
 
 /// How much an occurrence says for its spelling. Capitals at the start of a sentence or in a heading say nothing.
-fn weight(span: Span, tokens: &Tokens) -> u32 {
+fn weight(span: Span, tokens: &Tokens) -> u64 {
     let (own, before, after) = (tokens.of(span), &tokens.all[span.start as usize - 1], &tokens.all[span.range().end]);
     let has_capital = |token: &Token| token.is(Token::CAPITALISED | Token::INNER_CAPITAL);
     let is_prose = |token: &Token| tokens.class(token).is_word() && !has_capital(token);
@@ -64,45 +66,98 @@ fn weight(span: Span, tokens: &Tokens) -> u32 {
     }
 }
 
+/// Phones put a capital on the first letter of a query, so that one says nothing.
+fn typed_weight(span: Span, tokens: &Tokens) -> u64 {
+    let capitals = |token: &Token| token.flags & (Token::CAPITALISED | Token::INNER_CAPITAL);
+    let own = tokens.of(span);
+    (capitals(&own[0]) != Token::CAPITALISED || own[1..].iter().any(|token| capitals(token) != 0)).into()
+}
+
 #[derive(Default)]
 struct Uses {
-    count: u32,
-    weight: u32,
+    /// A query counts as often as it was typed.
+    count: u64,
+    weight: u64,
     /// A bit for each token in the plural, the last token's lowest.
     plurals: u32,
     /// Whether it ever ends a phrase, as `three blade` in `three blade rotor` does not.
     is_free: bool,
+    /// Whether any text but a query has it.
+    is_edited: bool,
+    is_misspelt: bool,
 }
 
-/// The written forms of `spans`: first the one that a dictionary would list, and then the others, commonest first.
-pub fn written_forms(spans: &[Span], tokens: &Tokens, documents: &[Document]) -> Vec<String> {
-    let mut forms: HashMap<&str, Uses> = HashMap::new();
-    for &span in spans {
-        let (uses, after) = (forms.entry(written(span, tokens, documents)).or_default(), &tokens.all[span.range().end]);
-        uses.count += 1;
-        uses.weight += weight(span, tokens);
-        uses.plurals = tokens.of(span).iter().fold(0, |bits, token| bits << 1 | u32::from(token.is(Token::PLURAL)));
-        uses.is_free |= !(tokens.class(after).is_word() && after.tag.is_nominal());
+/// The written forms of a term.
+#[derive(Default)]
+pub struct Forms {
+    /// First the one that a dictionary would list, and then the others, commonest first.
+    pub right: Vec<String>,
+    pub wrong: Vec<String>,
+}
+
+impl Forms {
+    /// `people` has how many typed each document, and 0 for one that is no query. It may be empty.
+    pub fn of(spans: &[Span], tokens: &Tokens, documents: &[Document], people: &[u32]) -> Self {
+        let mut forms: HashMap<&str, Uses> = HashMap::new();
+        for &span in spans {
+            let uses = forms.entry(written(span, tokens, documents)).or_default();
+            let after = &tokens.all[span.range().end];
+            let people = u64::from(people.get(tokens.document(span)).copied().unwrap_or(0));
+            uses.count += people.max(1);
+            uses.weight += if people > 0 { people * typed_weight(span, tokens) } else { weight(span, tokens) };
+            uses.plurals = tokens.of(span).iter().fold(0, |bits, token| bits << 1 | u32::from(token.is(Token::PLURAL)));
+            uses.is_free |= !(tokens.class(after).is_word() && after.tag.is_nominal());
+            uses.is_edited |= people == 0;
+            uses.is_misspelt |= tokens.is_misspelt(span);
+        }
+        let mut forms: Vec<Form> = forms.into_iter().collect();
+        // A capital is more often the start of a sentence than part of the term, so the later spelling wins a tie.
+        forms.sort_unstable_by_key(|&(form, ref uses)| (Reverse(uses.count), form.len(), Reverse(form)));
+        let (wrong, right): (Vec<&Form>, Vec<&Form>) = forms.iter().partition(|(_, uses)| uses.is_misspelt);
+        let head = head(&right);
+        let most = right.first().map_or(0, |(_, uses)| uses.count);
+        let (slips, right): (Vec<&Form>, Vec<&Form>) =
+            right.iter().partition(|form| head.is_some_and(|head| has_wrong_number(form, head, most)));
+        Self { right: distinct(head.into_iter().chain(right)), wrong: distinct(wrong.into_iter().chain(slips)) }
     }
-    let mut forms: Vec<(&str, Uses)> = forms.into_iter().collect();
-    // A capital is more often the start of a sentence than part of the term, so the later spelling wins a tie.
-    forms.sort_unstable_by_key(|&(form, ref uses)| (Reverse(uses.count), form.len(), Reverse(form)));
+}
+
+type Form<'a> = (&'a str, Uses);
+
+fn distinct<'f>(forms: impl Iterator<Item = &'f Form<'f>>) -> Vec<String> {
     let mut seen = HashSet::new();
-    let forms = head(&forms).into_iter().chain(&forms).map(|(form, _)| one_line(form));
-    forms.filter(|form| seen.insert(form.clone())).collect()
+    forms.map(|(form, _)| one_line(form)).filter(|form| seen.insert(form.clone())).collect()
+}
+
+/// Whether a rare query differs from the head in a plural, and is not just its plural or its singular: "gear of
+/// war", "borderland".
+fn has_wrong_number((form, uses): &Form, (head, of_head): &Form, commonest: u64) -> bool {
+    let is_inflected = uses.plurals >> 1 == of_head.plurals >> 1
+        && !head.contains(" of ")
+        && (uses.plurals & 1 == 1 || ends_in_english(form));
+    !uses.is_edited && uses.plurals != of_head.plurals && !is_inflected && FAR_RARER * uses.count <= commonest
+}
+
+fn ends_in_english(form: &str) -> bool {
+    general::is_english(&form.rsplit([' ', '-']).next().unwrap_or(form).to_lowercase())
 }
 
 /// Among the forms that differ from the commonest only in case and in the last word's number, the weightiest, or its
-/// singular. In `number of blades` the plural is part of the term.
-fn head<'f, 'a>(forms: &'f [(&'a str, Uses)]) -> Option<&'f (&'a str, Uses)> {
-    let inner_plurals = forms.first()?.1.plurals >> 1;
-    let mut alike = forms.iter().filter(|(_, uses)| uses.plurals >> 1 == inner_plurals);
+/// singular. In `number of blades` the plural is part of the term, and so is one that people mostly type.
+fn head<'f>(forms: &[&'f Form<'f>]) -> Option<&'f Form<'f>> {
+    let (commonest, of_commonest) = forms.first()?;
+    if forms.iter().all(|(_, uses)| !uses.is_edited) {
+        let in_any_case = forms.iter().copied().filter(|(form, _)| form.eq_ignore_ascii_case(commonest));
+        return in_any_case.min_by_key(|(_, uses)| Reverse(uses.weight));
+    }
+    let mut alike = forms.iter().copied().filter(|(_, uses)| uses.plurals >> 1 == of_commonest.plurals >> 1);
     let best = alike.clone().min_by_key(|(_, uses)| Reverse(uses.weight))?;
     if best.1.plurals & 1 == 0 || best.0.contains(" of ") {
         return Some(best);
     }
     let capitals = |form: &str| form.chars().filter(|c| c.is_uppercase()).count();
-    alike
-        .find(|(form, uses)| uses.plurals & 1 == 0 && uses.is_free && capitals(form) == capitals(best.0))
-        .or(Some(best))
+    // A singular that hardly occurs may be a typing error, as diabete is.
+    let is_sure = |(form, uses): &Form| FAR_RARER * uses.count > best.1.count || ends_in_english(form);
+    let is_singular = |(form, uses): &Form| uses.plurals & 1 == 0 && uses.is_free && capitals(form) == capitals(best.0);
+    alike.find(|form| is_singular(form) && is_sure(form)).or(Some(best))
 }

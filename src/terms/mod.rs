@@ -4,18 +4,21 @@ pub mod auto;
 pub mod baselines;
 pub mod candidates;
 pub mod cohesion;
+mod edits;
 pub mod evaluator;
 pub mod forms;
 pub mod manifold;
 pub mod patterns;
 pub mod review;
 pub mod roles;
+pub mod spellings;
 pub mod tagging;
 pub mod term;
 pub mod tokens;
 pub mod windows;
 
 use candidates::Candidates;
+use spellings::Spellings;
 use tokens::Tokens;
 
 use crate::rank::Convergence;
@@ -31,6 +34,10 @@ pub struct Scored {
     pub parts: Vec<(&'static str, Vec<f32>)>,
     /// Pairs of a candidate and another that is shown as its variant, sorted.
     pub merged: Vec<(usize, usize)>,
+    /// The spellings that were counted as others.
+    pub spellings: Option<Spellings>,
+    /// How often the field's queries that hold each candidate were searched, if the method has counted.
+    pub searches: Option<Vec<u32>>,
     pub convergence: Option<Convergence>,
     pub profiles: Option<review::Profiles>,
     pub warnings: Vec<String>,
@@ -39,6 +46,18 @@ pub struct Scored {
 impl Scored {
     pub fn new(tokens: Tokens, candidates: Candidates, scores: Vec<f64>) -> Self {
         let (parts, merged, warnings) = (Vec::new(), Vec::new(), Vec::new());
-        Self { tokens, candidates, scores, floor: 0.0, parts, merged, convergence: None, profiles: None, warnings }
+        Self {
+            tokens,
+            candidates,
+            scores,
+            floor: 0.0,
+            parts,
+            merged,
+            spellings: None,
+            searches: None,
+            convergence: None,
+            profiles: None,
+            warnings,
+        }
     }
 }

@@ -23,10 +23,16 @@ pub struct Term {
     pub frequency: u32,
     /// How many pages or documents it occurs in.
     pub pages: u32,
+    /// With a log and `auto`: how often the field's queries that hold it were searched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub searches: Option<u32>,
     /// What the score is made of. The names depend on the method.
     pub parts: BTreeMap<String, f32>,
     /// Other written forms, plurals, and abbreviations that the text defines, commonest first.
     pub variants: Vec<String>,
+    /// How people mistype it in queries. No dictionary has these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub misspellings: Vec<String>,
     pub contexts: Vec<Context>,
     /// The domain queries that led to it, best first.
     pub queries: Vec<String>,
@@ -38,7 +44,7 @@ pub struct Term {
 /// One occurrence. `before`, `text` and `after` are consecutive parts of the source's text, as written.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Context {
-    /// A page's URL, a document's id or file name, or `query`.
+    /// A page's URL, a document's id or file name, `query`, or `title` for a title without a URL.
     pub source: String,
     pub before: String,
     pub text: String,
@@ -50,8 +56,8 @@ pub struct Context {
 }
 
 /// A few occurrences that differ from each other, taken in the order given.
-pub fn contexts(spans: impl Iterator<Item = Span>, tokens: &Tokens, documents: &[Document]) -> Vec<(usize, Context)> {
-    let mut found: Vec<(usize, Context)> = Vec::new();
+pub fn contexts(spans: impl Iterator<Item = Span>, tokens: &Tokens, documents: &[Document]) -> Vec<(Span, Context)> {
+    let mut found: Vec<(Span, Context)> = Vec::new();
     for span in spans.take(4 * CONTEXTS) {
         let (document, at) = (&documents[tokens.document(span)], tokens.bytes(span));
         let text = &document.text;
@@ -79,7 +85,7 @@ pub fn contexts(spans: impl Iterator<Item = Span>, tokens: &Tokens, documents: &
                 after: after.into(),
                 query: None,
             };
-            found.push((tokens.document(span), context));
+            found.push((span, context));
         }
     }
     found

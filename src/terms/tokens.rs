@@ -22,8 +22,8 @@ const PIECE_BYTES: usize = 128 << 10;
 pub struct Token {
     pub word: u32,
     pub document: u32,
-    start: u32,
-    length: u16,
+    pub(super) start: u32,
+    pub(super) length: u16,
     pub flags: u8,
     /// The part of speech, once a tagger has set it.
     pub tag: Tag,
@@ -38,6 +38,19 @@ impl Token {
     /// Was written in the plural, and now has the word of its singular.
     pub const PLURAL: u8 = 8;
     pub const FINAL_CAPITAL: u8 = 16;
+    /// Is written as part of the word before it, so that no term starts or ends between the two.
+    pub const BOUND: u8 = 32;
+    /// Was misspelt. It has the right word, if that is one of letters.
+    pub const MISSPELT: u8 = 64;
+
+    /// The flags for the capitals of a word as it is written.
+    pub(super) fn capitals(written: &str) -> u8 {
+        let mut letters = written.chars();
+        let first = if letters.next().is_some_and(char::is_uppercase) { Self::CAPITALISED } else { 0 };
+        let inner = if letters.any(char::is_uppercase) { Self::INNER_CAPITAL } else { 0 };
+        let last = if written.ends_with(char::is_uppercase) { Self::FINAL_CAPITAL } else { 0 };
+        first | inner | last
+    }
 
     pub fn is(&self, flag: u8) -> bool {
         self.flags & flag != 0
@@ -64,6 +77,12 @@ impl Span {
     }
 }
 
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, length: range.len() as u32 }
+    }
+}
+
 /// The sequence starts with a line break and has one after each document, so every word has two neighbours.
 pub struct Tokens {
     pub all: Vec<Token>,
@@ -85,10 +104,7 @@ impl Piece {
         let written = &text[at.clone()];
         let mut flags = if spaced { Token::SPACED } else { 0 };
         if written != word && !word.starts_with(is_han) {
-            let mut letters = written.chars();
-            flags |= if letters.next().is_some_and(char::is_uppercase) { Token::CAPITALISED } else { 0 };
-            flags |= if letters.any(char::is_uppercase) { Token::INNER_CAPITAL } else { 0 };
-            flags |= if written.ends_with(char::is_uppercase) { Token::FINAL_CAPITAL } else { 0 };
+            flags |= Token::capitals(written);
         }
         // No word is that long, and its length would not fit.
         let (word, length) = u16::try_from(at.len()).map_or(("\n", 0), |length| (word, length));
@@ -202,6 +218,22 @@ impl Tokens {
         term.clear();
         self.of(span).iter().for_each(|token| append_word(term, self.word(token.word), token.is(Token::SPACED)));
         term
+    }
+
+    /// Whether a span starts and ends where written words do.
+    pub fn is_whole(&self, span: Span) -> bool {
+        !self.all[span.start as usize].is(Token::BOUND) && !self.all[span.range().end].is(Token::BOUND)
+    }
+
+    pub fn is_misspelt(&self, span: Span) -> bool {
+        self.of(span).iter().any(|token| token.is(Token::MISSPELT))
+    }
+
+    /// For each word, whether it is one of a list with spaces between.
+    pub fn among(&self, list: &str) -> Vec<bool> {
+        let mut is_listed = vec![false; self.classes.len()];
+        list.split(' ').filter_map(|word| self.words.find(word)).for_each(|word| is_listed[word as usize] = true);
+        is_listed
     }
 
     /// How often each word occurs.

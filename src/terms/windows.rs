@@ -25,13 +25,23 @@ pub struct Shape<'a> {
     /// For each word, whether a window may hold it, and whether one may start with it.
     pub may_hold: &'a [bool],
     pub may_start: &'a [bool],
+    /// For each document, whether a run that it has once is as good as one that recurs. It may be empty.
+    pub is_enough: &'a [bool],
+}
+
+impl Shape<'_> {
+    fn is_frequent(&self, tokens: &Tokens, positions: &[u32]) -> bool {
+        let is_enough = |&at: &u32| self.is_enough[tokens.all[at as usize].document as usize];
+        positions.len() >= self.min_count as usize || (!self.is_enough.is_empty() && positions.iter().any(is_enough))
+    }
 }
 
 impl Windows {
     pub fn find(tokens: &Tokens, shape: &Shape, progress: &Progress) -> Result<Self> {
         let mut counts = tokens.word_counts();
         for (word, count) in counts.iter_mut().enumerate() {
-            *count *= u32::from(*count >= shape.min_count && shape.may_hold[word] && shape.may_start[word]);
+            let may_be_frequent = *count >= shape.min_count || !shape.is_enough.is_empty();
+            *count *= u32::from(may_be_frequent && shape.may_hold[word] && shape.may_start[word]);
         }
         let (mut starts, mut total) = (Vec::with_capacity(counts.len()), 0u32);
         for count in &counts {
@@ -50,7 +60,9 @@ impl Windows {
             frequent.filter_map(|(&count, from)| Some((from, rest.split_off_mut(..count as usize)?))).collect();
         let found =
             groups.into_par_iter().with_max_len(64).try_fold(Search::default, |mut search, (from, positions)| {
-                search.extend(tokens, shape, positions, from, 1);
+                if shape.is_frequent(tokens, positions) {
+                    search.extend(tokens, shape, positions, from, 1);
+                }
                 progress.check().map(|()| search)
             });
         let found: Vec<Vec<Window>> = found.map(|search| search.map(|search| search.found)).collect::<Result<_>>()?;
@@ -91,7 +103,7 @@ impl Search {
         while start < positions.len() {
             let word = self.keys[base + start] >> 32;
             let count = self.keys[base + start..].iter().take_while(|&&key| key >> 32 == word).count();
-            if count as u32 >= shape.min_count && shape.may_hold[word as usize] {
+            if shape.may_hold[word as usize] && shape.is_frequent(tokens, &positions[start..start + count]) {
                 self.extend(tokens, shape, &mut positions[start..start + count], from + start as u32, length + 1);
             }
             start += count;

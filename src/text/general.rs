@@ -33,7 +33,17 @@ pub fn as_name(word: &str) -> f32 {
     english(&capitalised)
 }
 
-/// The same for an English word in lower case, by Zipf's law, steepened as it is for rare words.
+/// Whether general English has this folded word, in either case.
+pub fn is_english(word: &str) -> bool {
+    english(word).max(as_name(word)) > UNLISTED
+}
+
+/// Whether general English has it more often with a capital, as it has Windows.
+pub fn is_mostly_a_name(word: &str) -> bool {
+    as_name(word) > english(word)
+}
+
+/// The logarithm for an English word in lower case, by Zipf's law, steepened as it is for rare words.
 pub fn english(word: &str) -> f32 {
     ENGLISH.get(word).map_or(UNLISTED, |&rank| 15.0 - 1.45 * (rank as f32 + 20.0).ln())
 }

@@ -1,5 +1,6 @@
 //! From bytes to words: decoding, folding, segmenting, tagging and parsing.
 
+pub mod american;
 pub mod decode;
 pub mod dependency;
 pub mod english;

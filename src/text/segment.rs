@@ -106,7 +106,7 @@ impl Segmenter<'_> {
     }
 }
 
-fn is_word_character(c: char) -> bool {
+pub fn is_word_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_han(c) && c.is_alphabetic() && !('Ⓐ'..='ⓩ').contains(&c))
 }
 

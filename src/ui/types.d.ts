@@ -14,9 +14,10 @@ interface Job {
     unknown
   >;
   seeds: Seed[];
+  field: { queries: number; is_small: boolean; suggested_seeds: string[] } | null;
   report: LogReport | null;
   corpus_report: CorpusReport | null;
-  counts: { queries: number; pages: Record<string, number>; terms: number };
+  counts: { queries: number; pages: Record<string, number>; terms: number; withheld: number };
   warnings: string[];
   error: { code: string; detail: string } | null;
   timings: Partial<Record<Step, number>>;
@@ -64,8 +65,10 @@ interface Term {
   score: number;
   frequency: number;
   pages: number;
+  searches?: number;
   parts: Record<string, number>;
   variants: string[];
+  misspellings?: string[];
   contexts: { source: string; before: string; text: string; after: string; query: string | null }[];
   queries: string[];
 }
@@ -86,6 +89,7 @@ interface RankedQuery {
   query: string;
   score: number;
   searches: number;
+  in_field: boolean;
 }
 
 interface PageOutcome {

@@ -101,6 +101,34 @@ test("a log is uploaded, waited for, reviewed from the keyboard and downloaded",
   assert.ok((await shownTerms(page)).length > 0);
 });
 
+test("a small field says so, shows where it ends, and is widened with a suggested seed", async (t) => {
+  const rows = readFileSync(repository("tests/fixtures/sparse_queries.tsv"), "utf8").trim().split("\n").slice(1);
+  const log = ["query\tfield\tcount", ...rows, "sourdouhg\tbaking\t3", "sourdough\tbaking\t20"].join("\n");
+  const page = await open(t, browser, server);
+  await page.getByLabel("Click log", { exact: true }).setInputFiles(file("log.tsv", log));
+  await page.locator("textarea").fill("sourdough\nsourdouhg");
+  await click(page, "Find terms");
+  await page.getByRole("columnheader", { name: "Searches" }).waitFor();
+  await page.locator(".rows .text").getByText("sourdough", { exact: true }).click();
+  await page.locator(".evidence .chip").getByText("sourdouhg", { exact: true }).last().waitFor();
+  await page.getByRole("heading", { name: /^Misspellings/ }).waitFor();
+  await page.getByText(/The field is small.*Terms withheld/).waitFor();
+  const before = await shownTerms(page);
+  await look(page, "small-field");
+
+  await follow(page, /^Domain queries/);
+  await page.getByRole("row", { name: /sourdough starter.*Inside/ }).first().waitFor();
+  await page.getByRole("row", { name: /bread flour.*Outside/ }).first().waitFor();
+  await look(page, "boundary");
+
+  await follow(page, "Widen it with further seeds");
+  await page.getByRole("checkbox", { name: "bread", exact: true }).check();
+  await click(page, "Run again with these");
+  await click(page, "Find terms");
+  await page.locator(".rows .text").getByText("bread flour", { exact: true }).waitFor();
+  assert.ok(!before.includes("bread flour"));
+});
+
 test("undo leaves a colleague's later decision alone", async (t) => {
   const page = await open(t, browser, server);
   await click(page, "Run the example");

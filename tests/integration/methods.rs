@@ -2,9 +2,12 @@
 
 mod auto;
 mod evaluation;
+mod field;
 mod forms;
 mod pages;
 mod parsing;
+mod queries;
+mod shapes;
 
 use std::fs;
 

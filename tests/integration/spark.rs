@@ -159,6 +159,23 @@ async fn a_whole_log_ranks_as_its_upload_does(spark: &Spark) {
     assert!(log.contains("secret-person") && heard.contains("稻飞虱") && !heard.contains("secret-person"));
 }
 
+fn titles_are_mined_and_a_bot_is_left_out_as_in_an_upload(spark: &Spark) {
+    let titled = |row: &str| Some(format!("{}\t{}的危害与防治\n", row.rsplit_once('\t')?.0, row.split('\t').nth(1)?));
+    let rows: String = example("log.tsv").lines().skip(1).filter_map(titled).collect();
+    let bot: String = (0..600).map(|number| format!("bot\t稻飞虱防治广告{number}\t赌场\n")).collect();
+    let (path, url) = (spark.write("titled.tsv", &format!("user\tquery\ttitle\n{rows}{bot}")), spark.url());
+    let mine = |source: &[&str]| {
+        let ran = cli(&[&["mine", "--seeds", "examples/pests/seeds.txt"], source].concat());
+        assert!(ran.stderr.contains("1, with 600 searches"), "{ran:?}");
+        let mut terms: Vec<String> = ran.ok().lines().map(|line| line.split('\t').next().unwrap().into()).collect();
+        terms.sort();
+        terms
+    };
+    let terms = mine(&["--spark-url", &url, "--spark-log", &path]);
+    assert!(terms.contains(&"稻飞虱".into()) && !terms.contains(&"赌场".into()), "{terms:?}");
+    assert_eq!(terms, mine(&["--log", &path]));
+}
+
 async fn a_neighbourhood_holds_the_best_queries_of_the_whole(spark: &Spark) {
     let tsv = spark.write("topics.tsv", &topical_log());
     let seeds = spark.write("seeds.txt", "topic3word0 topic3kind0\ntopic3word1 topic3kind1\nTopic3word2 topic3kind2");
@@ -245,6 +262,7 @@ async fn succeeded(server: &Server, id: &str) -> Value {
 async fn jobs_run_on_a_cluster_and_leave_nothing_cached() {
     let spark = Spark::start().await;
     a_long_statement_gives_its_rows_and_another_can_be_cancelled(&spark).await;
+    titles_are_mined_and_a_bot_is_left_out_as_in_an_upload(&spark);
     a_neighbourhood_holds_the_best_queries_of_the_whole(&spark).await;
     let tables = column(&spark.status("storage/rdd").await, "name");
     assert!(!tables.iter().any(|name| name.contains("In-memory table")), "{tables:?}");

@@ -66,9 +66,14 @@ fn the_files_of_an_archive_are_limited() {
 
 #[test]
 fn repeats_are_merged_without_losing_their_count() {
-    let builder = super::super::builder::Builder::new(false);
+    let builder = super::super::builder::Builder::new(Keep::default());
     let mut batch = builder.batch();
-    let row = |at: usize| super::super::builder::Row { user: Some(1), query: ["a", "b"][at % 2], url: "", count: 1 };
+    let row = |at: usize| super::super::builder::Row {
+        user: Some(1),
+        query: ["a", "b"][at % 2],
+        count: 1,
+        ..Default::default()
+    };
     (0..1_100_000).for_each(|at| batch.push(row(at)));
     drop(batch);
     assert_eq!(builder.finish(&Progress::default()).unwrap().users.data(), [550_000.0; 2]);

@@ -10,7 +10,7 @@ mod reports;
 mod sameness;
 mod storage;
 
-use super::{ClickGraph, LogFormat, LogReport, ReadOptions, SkipReason, check_start, chunks, read};
+use super::{ClickGraph, Keep, LogFormat, LogReport, ReadOptions, SkipReason, check_start, chunks, read};
 use crate::{
     corpus::tests::fixtures::{gzip, zip},
     error::{Code, Error, Result},
@@ -23,7 +23,7 @@ type Log = (ClickGraph, LogReport);
 
 fn read_files(files: &[&[u8]], options: &ReadOptions, limits: &Limits) -> Result<Log> {
     let inputs = files.iter().zip(1..).map(|(&bytes, number)| Ok(Input::new(format!("file{number}"), bytes)));
-    read(inputs, &ReadOptions { keep_urls: true, ..options.clone() }, limits, &Progress::default())
+    read(inputs, &ReadOptions { keep: Keep::ALL, ..options.clone() }, limits, &Progress::default())
 }
 
 fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Log> {

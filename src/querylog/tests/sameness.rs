@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{fixtures::*, *};
 use crate::{
-    pipeline::{Method, Options, QueryRanking, rank_queries},
+    pipeline::{Method, Options, Purpose, QueryRanking, rank_queries},
     text::strings::hash,
 };
 
@@ -107,7 +107,8 @@ fn write(form: &Form, rows: &Table, is_chinese: bool, random: &mut Random) -> Ve
 
 fn ranking(bytes: &[u8], seed: &str, threads: usize) -> QueryRanking {
     let options = Options { method: Method::Manifold, ..Options::default() };
-    let rank = || rank_queries(&log(bytes).0, &[seed.into()], &options, &Progress::default()).unwrap();
+    let rank =
+        || rank_queries(&mut log(bytes).0, &[seed.into()], &options, Purpose::Mining, &Progress::default()).unwrap();
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(rank)
 }
 

@@ -31,3 +31,11 @@ fn a_missing_or_damaged_chunk_is_noticed() {
         }
     }
 }
+
+#[test]
+fn titles_and_what_bots_added_come_back_too() {
+    let people: String = (0..20).map(|user| format!("u{user},rice,/rice,Rice blast,1\n")).collect();
+    let (graph, _) = log(format!("user,query,url,title,clicks\n{people}bot,rice,/rice,,900\nbot,oats,,Oat rust,1"));
+    assert_eq!((graph.titles.rows.len(), graph.bots.users.len(), graph.bots.clicks.len()), (2, 1, 2));
+    assert!(decode(FORMAT_VERSION, &encode(&graph), true).unwrap() == graph);
+}

@@ -1,7 +1,7 @@
 -- The click graph. A feature f is the hash of a user, made even, or of a URL, made odd. The weight a is that of
 -- rank::Weighting.
 from rows
-|> select xxhash64(query) as q, clicks, inline(array(struct(user as name, 0 as side), struct(url as name, 1 as side)))
+|> select xxhash64(query) as q, clicks, inline(array(struct(user as name, 0 as side), struct(page as name, 1 as side)))
 |> where name is not null
 |> select q, shiftleft(xxhash64(name), 1) | side as f, clicks
 |> distribute by f

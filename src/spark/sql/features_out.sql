@@ -5,12 +5,13 @@ with features as (
     from sent
     group by f
 ), urls as (
-    select /*+ broadcast(wanted) */ f, min(url) as url
-    from (select shiftleft(xxhash64(url), 1) | 1 as f, url from rows)
+    select /*+ broadcast(wanted) */ f, coalesce(min(url), '') as url,
+        max_by(title, struct(octet_length(title), title)) as title
+    from (select shiftleft(xxhash64(page), 1) | 1 as f, url, title from rows where page is not null)
     semi join (select f from features where f & 1 = 1) as wanted using (f)
     group by f
 )
-select url, edges, other_queries, other_clicks
+select url, title, edges, other_queries, other_clicks
 from features left join urls using (f)
 where f & 1 = 0 or url is not null
-order by url, edges, other_queries, other_clicks
+order by url, title, edges, other_queries, other_clicks

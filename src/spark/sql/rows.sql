@@ -3,7 +3,8 @@ from cells
 |> select is_misshapen, trim(query) as query, trim(clicks) as count_text, trim(day) as day_text,
     if(array_contains(split(:missing, '\t'), lower(trim(user))), null, trim(user)) as user,
     if(array_contains(split(:missing, '\t'), lower(trim(url))), null, trim(url)) as url,
-    concat_ws('', query, user, url) as whole
+    if(array_contains(split(:missing, '\t'), lower(trim(title))), null, trim(title)) as title,
+    concat_ws('', query, user, url, title) as whole
 |> extend
     case
         when not :has_clicks then 1
@@ -28,4 +29,7 @@ from cells
     end as fault
 -- Faulty rows are blanked, since a filter would be pushed down with a copy of all the work above.
 |> select fault, if(fault is null, query, null) as query, if(fault is null, user, null) as user,
-    if(fault is null and clicks > 0, url, null) as url, greatest(clicks, 1) as clicks, octet_length(whole) as bytes
+    if(fault is null and clicks > 0, url, null) as url, if(fault is null and clicks > 0, title, null) as title,
+    greatest(clicks, 1) as clicks, octet_length(whole) as bytes
+-- A page without a URL goes by its title, after a tab that no URL starts with.
+|> extend coalesce(url, concat('\t', title)) as page

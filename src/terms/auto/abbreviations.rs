@@ -8,12 +8,16 @@ use crate::{
         candidates::Candidates,
         tokens::{Span, Token, Tokens},
     },
-    text::segment::Class,
+    text::{general, segment::Class},
 };
 
 const MAX_LONG_TOKENS: u32 = 9;
 /// How many tokens may stand between the bracket and the abbreviation, as an English name does in Chinese text.
 const MAX_GLOSS: usize = 10;
+/// An everyday word, by the logarithm of its occurrences in a million, is not abbreviated by something this many times
+/// rarer in the text.
+const EVERYDAY: f32 = 2.0;
+const FAR_COMMONER: usize = 5;
 /// Verbs that introduce a name and are no part of it. Others, such as 吸入 in 吸入糖皮质激素, may well be.
 const LEADS: [&str; 16] = [
     "使用", "采用", "利用", "检测", "测定", "测量", "治疗", "患有", "出现", "发生", "给予", "称为", "包括", "是", "为",
@@ -41,6 +45,7 @@ pub fn find(tokens: &Tokens, candidates: &Candidates, logits: &[Option<f32>]) ->
         let mut meanings = votes.iter().filter_map(|(long, &count)| Some(((*long)?, count)));
         if let (Some((long, count)), None) = (meanings.next(), meanings.next())
             && (is_used || candidates.keys.get(long).is_ascii())
+            && !is_qualifier(candidates, long, short)
             && 2 * count >= votes.values().sum()
         {
             pairs.push((long, short));
@@ -48,6 +53,18 @@ pub fn find(tokens: &Tokens, candidates: &Candidates, logits: &[Option<f32>]) ->
     }
     pairs.sort_unstable();
     pairs
+}
+
+/// Whether what stands in the brackets only says which one is meant, as in 系统 (3D) and GUI 程序 (KDE). Only Chinese
+/// long forms are in doubt, since nothing ties their characters to the letters.
+fn is_qualifier(candidates: &Candidates, long: usize, short: usize) -> bool {
+    let [long_text, short_text] = [long, short].map(|candidate| candidates.keys.get(candidate));
+    let mut initials = long_text.split(|c: char| !c.is_ascii_alphabetic()).filter_map(|word| word.chars().next());
+    let is_far_commoner = candidates.spans(long).len() > FAR_COMMONER * candidates.spans(short).len();
+    !long_text.is_ascii()
+        && (short_text.matches(char::is_alphabetic).count() < 2
+            || initials.any(|initial| !short_text.contains(initial))
+            || (is_far_commoner && general::log_frequency(long_text) > EVERYDAY))
 }
 
 /// The place of the opening bracket, if `short` is written as an abbreviation and closes a bracket or follows 简称.

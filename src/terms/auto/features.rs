@@ -26,6 +26,12 @@ pub const SPELLING: usize = WIDTH - 2;
 pub const WORDS: usize = 18;
 pub const HAN_SHARE: usize = 20;
 pub const CAPITALISED: usize = 61;
+/// Where the number of longer candidates that end in it stands, the logarithms of its first word's rate in general
+/// text and of how much commoner it is here, and the rate at which its last word is a noun.
+pub const HEADED: usize = 17;
+pub const GENERAL: usize = 28;
+pub const CONTRAST: usize = 33;
+pub const NOUN: usize = 53;
 /// A frequent candidate is judged on this many of its occurrences, evenly spread.
 const SAMPLE: usize = 128;
 /// An occurrence within this many tokens of the last is part of a burst.
@@ -117,7 +123,7 @@ impl<'a> Survey<'a> {
         let describe = |(word, &count): (usize, &u32)| {
             let (text, class) = (tokens.word(word as u32), tokens.classes[word]);
             // A compound with hyphens is as rare as its rarest part.
-            let parts = text.split('-').filter(|part| !part.is_empty()).map(general::log_frequency);
+            let parts = text.split(['-', ' ']).filter(|part| !part.is_empty()).map(general::log_frequency);
             let general = if class.is_word() { parts.fold(f32::MAX, f32::min) } else { 8.0 };
             let name = if class == Class::Alphabetic { general::as_name(text) - general::english(text) } else { 0.0 };
             let contrast = (count.max(1) as f32).ln() - log_millions - general;

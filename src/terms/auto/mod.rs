@@ -1,18 +1,31 @@
 //! The `auto` method's terms: a learned termhood, weighed by how much of each candidate is in the field.
 //!
-//! `text` prepares the tokens and `shapes` finds the candidates. `termhood` runs the `model` on their `features`, their
-//! `spelling` and their `relatives`. `relevance` weighs the text, and `abbreviations` and `headings` merge entries.
+//! `text` prepares the tokens, with `names`, `plurals` and `compounds`, and for queries `codes` and `misspellings`.
+//! `shapes` finds the candidates. `termhood` runs the `model` on their `features`, their `spelling` and their
+//! `relatives`. `relevance` weighs the text, `searches`, `typed` and `site_names` add what a log says, and `abbreviations` and
+//! `headings` merge entries.
 
 mod abbreviations;
+mod codes;
+mod compounds;
 pub mod features;
 mod headings;
+mod misspellings;
 pub mod model;
+mod names;
+mod parts;
+mod plurals;
 pub mod relatives;
 mod relevance;
 mod score;
+mod searches;
 pub mod shapes;
+mod site_names;
 pub mod spelling;
 mod termhood;
 pub mod text;
+mod typed;
 
-pub use score::{Corpus, Steering, score};
+pub use score::{Steering, score};
+pub use searches::{FieldQuery, Log, OtherText};
+pub use text::{Corpus, TextKind};

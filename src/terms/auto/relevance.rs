@@ -1,7 +1,7 @@
 //! How surely each passage of a corpus belongs to the field. What is known of some passages, from clicks or from the
 //! seeds that they hold, spreads to others that use the same terms.
 
-use super::score::{Corpus, Steering};
+use super::score::Steering;
 use crate::{
     error::Result,
     progress::Progress,
@@ -74,12 +74,11 @@ impl Field {
         tokens: &Tokens,
         candidates: &Candidates,
         logits: &[Option<f32>],
-        corpus: &Corpus,
         steering: &Steering,
         warnings: &mut Vec<String>,
         progress: &Progress,
     ) -> Result<Option<Self>> {
-        if corpus.weights.is_none() && steering.seeds.is_empty() && steering.negative_seeds.is_empty() {
+        if steering.weights.is_none() && steering.seeds.is_empty() && steering.negative_seeds.is_empty() {
             return Ok(None);
         }
         let passages = Passages::new(tokens);
@@ -91,7 +90,7 @@ impl Field {
             terms.retain(|&term| logits[term].is_some_and(|logit| logit > -2.0) || is_whole_seed(term));
             passages.holding(candidates, &terms)
         };
-        let clicked = corpus
+        let clicked = steering
             .weights
             .map(|weights| passages.documents.iter().map(|&document| f64::from(weights[document as usize])).collect());
         let mut prior: Vec<f64> = clicked.clone().unwrap_or_else(|| holding(steering.seeds));
@@ -103,7 +102,7 @@ impl Field {
         }
         let against = holding(steering.negative_seeds);
         if !steering.negative_seeds.is_empty()
-            && corpus.weights.is_none()
+            && steering.weights.is_none()
             && against.iter().all(|&against| against == 0.0)
         {
             warnings.push("no negative seed holds a term of the documents, so they do not affect the ranking".into());

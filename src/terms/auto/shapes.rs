@@ -1,21 +1,23 @@
 //! The candidates of `auto`: every recurring run of words whose shape a term could have. The rules here are only the
 //! ones that have no exceptions worth keeping; the model judges the rest.
 
-use hashbrown::HashSet;
 use rayon::prelude::*;
 
+use super::{names::is_label, text::Corpus};
 use crate::{
     error::Result,
     progress::Progress,
     terms::{
         candidates::Candidates,
+        spellings::Listed,
         tokens::{Span, Token, Tokens},
         windows::{Shape, Window, Windows},
     },
     text::{
-        fold::is_han,
+        fold::{fold_term, is_han},
         segment::{Class, Segmenter},
         stop_words::{INNER, NEVER},
+        tag::Tag,
     },
 };
 
@@ -25,6 +27,15 @@ const MAX_HAN: usize = 18;
 
 /// The words of `INNER` that do start some terms, as in 对乙酰氨基酚 and 有丝分裂.
 const MAY_START: &str = "对 有 会 被 着 他 从 更 a";
+
+/// What follows a number to make a measure, an ordinal or a time.
+const UNITS: &str = "a am b bit bn bp c cc cm cm2 cm3 d db dpi f fps ft g gb gbps ghz gw gwh h ha hp hr hrs hz in iu j k \
+    kb kbps kcal kd kda kg khz kj km km2 kn kpa kv kw kwh l lb lbs m m2 m3 ma mah mb mbps mg mhz min ml mm mm2 mmhg mmol \
+    mol mpa mph ms mt mv mw mwh n nd ng nm ns o oz pa pm ppb ppm pt px rd rpm s sec st t tb th tw twh u ug ul um v w x y \
+    yr °c μg μl μm μs ω";
+/// Capitalised words whose numbers count or point, and name nothing.
+const COUNTED: &str = "fig figure table chapter section page article annex appendix eq equation no vol usd eur gbp cny \
+    rmb january february march april may june july august september october november december";
 
 struct Words {
     may_hold: Vec<bool>,
@@ -52,13 +63,22 @@ impl Words {
     }
 }
 
-/// `known` holds folded terms that are candidates whatever their shape.
-pub fn candidates(tokens: &Tokens, min_count: u32, known: &HashSet<String>, progress: &Progress) -> Result<Candidates> {
+/// What is asked of a candidate.
+pub struct Wanted<'a> {
+    pub min_count: u32,
+    /// Whether a query counts as often as it was typed.
+    pub counts_people: bool,
+    /// Terms that are candidates whatever their shape, as they are written and as they are found.
+    pub known: (&'a [String], &'a Listed),
+}
+
+pub fn candidates(tokens: &Tokens, corpus: &Corpus, wanted: &Wanted, progress: &Progress) -> Result<Candidates> {
+    let Wanted { min_count, counts_people, known: (known_terms, known) } = *wanted;
     let words = Words::new(tokens);
     let (mut may_hold, mut may_start) = (words.may_hold.clone(), words.may_start.clone());
-    for term in known {
+    for term in known_terms.iter().map(|term| fold_term(term)) {
         let mut is_first = true;
-        Segmenter::stock(false).cut(term, |span| {
+        Segmenter::stock(false).cut(&term, |span| {
             if let Some(word) = tokens.words.find(&term[span]).filter(|&word| !matches!(tokens.word(word), " " | "\n"))
             {
                 may_hold[word as usize] = true;
@@ -67,23 +87,30 @@ pub fn candidates(tokens: &Tokens, min_count: u32, known: &HashSet<String>, prog
             is_first = false;
         });
     }
-    let shape = Shape { max_length: MAX_TOKENS, min_count, may_hold: &may_hold, may_start: &may_start };
+    let is_enough: Vec<bool> =
+        corpus.people.iter().filter(|_| counts_people).map(|&people| people >= min_count).collect();
+    let shape =
+        Shape { max_length: MAX_TOKENS, min_count, may_hold: &may_hold, may_start: &may_start, is_enough: &is_enough };
     let windows = Windows::find(tokens, &shape, progress)?;
 
     let is_kept = |key: &mut String, &window: &Window| {
         let span = windows.sample(window);
-        let is_known = !known.is_empty() && known.contains(tokens.spell(span, key));
-        (is_known || (has_shape(tokens, &words, span) && !is_fragment(tokens, &words, windows.spans(window))))
-            .then_some(window)
+        let is_known = !known.is_empty() && known.has(tokens.spell(span, key));
+        let is_typed =
+            !corpus.people.is_empty() && windows.spans(window).any(|span| corpus.is_query(tokens.document(span)));
+        let may_be_term =
+            || has_shape(tokens, &words, span, is_typed) && !is_fragment(tokens, &words, windows.spans(window));
+        (is_known || may_be_term()).then_some(window)
     };
     let kept: Vec<Window> = windows.all.par_iter().map_init(String::new, is_kept).flatten_iter().collect();
     Ok(Candidates::from_windows(tokens, &windows, &kept))
 }
 
-fn has_shape(tokens: &Tokens, words: &Words, span: Span) -> bool {
+fn has_shape(tokens: &Tokens, words: &Words, span: Span, is_typed: bool) -> bool {
     let all = tokens.of(span);
     let (last, text, class) =
         (all.len() - 1, |at: usize| tokens.word(all[at].word), |at: usize| tokens.class(&all[at]));
+    let is_measure = |at: usize| is_measure(text(at), &all[at]);
     // 维生素A and vitamin A end in a letter, where "with a" ends in an article.
     let is_letter = |at: usize| text(at) == "a" && all[at].is(Token::CAPITALISED);
     if !(words.may_end[all[last].word as usize] || is_letter(last))
@@ -95,7 +122,11 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span) -> bool {
         return false;
     }
     if last == 0 {
-        return class(0) != Class::Number && text(0).chars().nth(1).is_some() && !is_measure(text(0));
+        return class(0) != Class::Number
+            && text(0).chars().nth(1).is_some()
+            && !is_measure(0)
+            && !is_label(text(0))
+            && !text(0).ends_with('\'');
     }
     // A number belongs to a name, as in 2,4-滴丁酯, 2型糖尿病, 白介素-6 and 糖类抗原19-9; otherwise it counts something.
     let is_name_part = |at: usize| {
@@ -103,9 +134,13 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span) -> bool {
             (at > 0 && class(at - 1) == Class::Connector) || (at < last && class(at + 1) == Class::Connector);
         let ends_name =
             at == last && (text(at).contains('-') || (class(at - 1) == Class::Alphabetic && text(at).len() <= 2));
-        !text(at).contains(['%', '.'])
-            && text(at).len() <= 7
-            && (is_linked || ends_name || (at < last && text(at + 1) == "型"))
+        // A query has few words to spare, so its numbers name a model or a part: xbox 360, left 4 dead.
+        let numbers_name = at > 0 && class(at - 1) == Class::Alphabetic && {
+            let name = &all[at - 1];
+            words.may_end[name.word as usize] && (is_typed || is_numbered(text(at - 1), name, text(at)))
+        };
+        let is_whole = !text(at).contains('.') && (is_linked || ends_name || (at < last && text(at + 1) == "型"));
+        !text(at).contains('%') && text(at).len() <= 7 && (is_whole || numbers_name)
     };
     let han: usize = (0..=last).filter(|&at| class(at) == Class::Han).map(|at| text(at).len() / 3).sum();
     let spaced = all[1..].iter().filter(|token| token.is(Token::SPACED)).count();
@@ -117,9 +152,10 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span) -> bool {
     (0..=last).all(|at| class(at) != Class::Number || is_name_part(at))
         && (0..=last).any(|at| matches!(class(at), Class::Han | Class::Alphabetic))
         && (text(0) != "a" || (is_letter(0) && class(1) != Class::Alphabetic))
-        && !(0..=last).any(|at| is_measure(text(at)))
+        && !(0..=last).any(is_measure)
         // Parkinson's disease is a term, and the patient's disease is not.
-        && !(0..=last).any(|at| text(at).ends_with("'s") && !all[at].is(Token::CAPITALISED))
+        && !(0..=last).any(|at| text(at).ends_with("'s") && !all[at].is(Token::CAPITALISED) && !is_typed)
+        && !text(last).ends_with('\'')
         && han <= MAX_HAN
         && spaced < MAX_SPACED_WORDS
         && !(1..=all.len() / 2).any(stutters)
@@ -131,11 +167,22 @@ fn is_colour(tokens: &Tokens, all: &[Token]) -> bool {
     characters.next() == Some('色') && characters.next().is_some_and(|c| "红橙黄绿青蓝紫黑白灰褐棕粉金银".contains(c))
 }
 
-/// A number with a unit, such as 50ml, 0.5g or 2nd. One digit and one letter is more often a name, as 3D and 5G are.
-fn is_measure(word: &str) -> bool {
+/// Whether a number is part of the name before it, as in IEEE 802.11 and Xbox 360. Years and sums of money are not.
+fn is_numbered(name: &str, token: &Token, number: &str) -> bool {
+    let is_year = number.len() == 4 && (number.starts_with("19") || number.starts_with("20"));
+    let is_name = token.is(Token::INNER_CAPITAL) || (token.is(Token::CAPITALISED) && token.tag == Tag::Name);
+    is_name && !is_year && !number.contains(',') && !COUNTED.split(' ').any(|word| word == name)
+}
+
+/// A number with a unit, such as 50ml, 0.5g or 2nd. One digit and one letter is more often a name, as 3D and 5G are, and
+/// so is a number with letters that are no unit, as 802.11ac and 16S are.
+fn is_measure(word: &str, token: &Token) -> bool {
     let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | '-'));
     let number = &word[..word.len() - unit.len()];
-    number.ends_with(|c: char| c.is_ascii_digit()) && !unit.is_empty() && unit.len() <= 4 && word.len() > 2
+    number.ends_with(|c: char| c.is_ascii_digit())
+        && word.len() > 2
+        && UNITS.split(' ').any(|known| known == unit)
+        && !(unit == "s" && token.is(Token::FINAL_CAPITAL))
 }
 
 /// Whether a run is only ever part of something longer: always beside one scrap of a word, or always inside one phrase.

@@ -21,7 +21,12 @@ pub struct Judged {
 }
 
 /// Judges each candidate by the model of its language, and returns those that might be terms or are `is_wanted`.
-pub fn judge(survey: &Survey, languages: &[Language], is_wanted: &[bool], progress: &Progress) -> Result<Vec<Judged>> {
+pub fn judge(
+    survey: &Survey,
+    languages: &[Language],
+    is_wanted: impl Fn(usize) -> bool + Sync,
+    progress: &Progress,
+) -> Result<Vec<Judged>> {
     let of = |language| {
         (language, (0..languages.len()).filter(|&candidate| languages[candidate] == language).collect::<Vec<_>>())
     };
@@ -34,7 +39,7 @@ pub fn judge(survey: &Survey, languages: &[Language], is_wanted: &[bool], progre
         let logits = model.first.logits(rows, features::WIDTH);
         let mut kept = Judged { language, candidates: Vec::new(), rows: Vec::new(), logits: Vec::new() };
         for ((&candidate, &logit), row) in run.iter().zip(&logits).zip(rows.chunks(features::WIDTH)) {
-            if logit > WORTH_A_SECOND_LOOK || is_wanted[candidate] {
+            if logit > WORTH_A_SECOND_LOOK || is_wanted(candidate) {
                 kept.candidates.push(candidate);
                 kept.rows.extend(row);
             }

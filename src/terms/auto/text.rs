@@ -1,17 +1,22 @@
-//! Prepares a corpus for `auto`: tokens with their tags, repeated text counted once, and plurals merged.
+//! Prepares a corpus for `auto`: tokens with their tags, repeated text counted once, and spellings merged.
 
 use hashbrown::HashSet;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
+use super::{codes, compounds, misspellings, names, plurals};
 use crate::{
     error::Result,
     progress::Progress,
     terms::{
+        spellings::Spellings,
         tagging,
-        tokens::{Token, Tokens, fingerprint},
+        tokens::{Tokens, fingerprint},
     },
     text::{
-        english::singular,
-        segment::{Language, Segmenter},
+        american::american,
+        fold::fold,
+        segment::{Class, Language, Segmenter},
         tag::{Tag, Tagger},
     },
 };
@@ -19,30 +24,69 @@ use crate::{
 /// A sentence of this many tokens that is seen twice was copied.
 const COPIED_SENTENCE: usize = 10;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TextKind {
+    /// A document or a page.
+    Prose,
+    /// A page's title in a log.
+    Title,
+    Query,
+}
+
+pub struct Corpus<'a> {
+    pub texts: &'a [&'a str],
+    pub languages: &'a [Language],
+    pub kinds: &'a [TextKind],
+    /// How many people typed each text, and 0 for one that is no query. Empty if none is.
+    pub people: &'a [u32],
+    pub segmenter: Segmenter<'a>,
+}
+
+impl Corpus<'_> {
+    pub fn is_query(&self, document: usize) -> bool {
+        self.people.get(document).is_some_and(|&people| people > 0)
+    }
+}
+
+/// No word of the `known` terms is taken for a misspelling.
 pub fn prepare(
-    texts: &[&str],
-    languages: &[Language],
-    segmenter: Segmenter,
+    corpus: &Corpus,
+    known: &[String],
     tagger: impl FnOnce() -> &'static Tagger,
     progress: &Progress,
-) -> Result<Tokens> {
-    let mut tokens = Tokens::new(texts, segmenter, true, progress)?;
-    tagging::tag(&mut tokens, languages, tagger);
-    blank_repeats(&mut tokens);
-    merge_plurals(&mut tokens);
-    Ok(tokens)
+) -> Result<(Tokens, Spellings)> {
+    let is_query = |document| corpus.is_query(document);
+    let mut tokens = Tokens::new(corpus.texts, corpus.segmenter, true, progress)?;
+    tagging::tag(&mut tokens, corpus.languages, tagger);
+    blank_repeats(&mut tokens, is_query);
+    let mut merged = merge_british(&mut tokens);
+    if !corpus.people.is_empty() {
+        codes::blank(&mut tokens, corpus.kinds);
+        let known: Vec<String> = known.iter().map(|term| fold(term)).collect();
+        let known = known.iter().flat_map(|term| term.split([' ', '-'])).collect();
+        merged.extend(misspellings::correct_words(&mut tokens, corpus.people, &known));
+    }
+    progress.check()?;
+    names::join(&mut tokens);
+    names::free_from_stop_words(&mut tokens, is_query);
+    merged.extend(plurals::merge(&mut tokens, is_query));
+    compounds::merge(&mut tokens, corpus.texts, is_query);
+
+    let mut spellings = Spellings::default();
+    merged.into_iter().for_each(|(word, usual)| spellings.add(tokens.word(word), tokens.word(usual)));
+    Ok((tokens, spellings))
 }
 
 /// Blanks every line, and every long sentence, that an earlier document has: boilerplate and duplicate pages.
-fn blank_repeats(tokens: &mut Tokens) {
+fn blank_repeats(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
     let line_break = tokens.all[0].word;
-    let mut ends_sentence = vec![false; tokens.classes.len()];
-    ["。", "!", "?", ".", ";"]
-        .iter()
-        .filter_map(|mark| tokens.words.find(mark))
-        .for_each(|word| ends_sentence[word as usize] = true);
+    let ends_sentence = tokens.among("。 ! ? . ;");
     let (mut earlier, mut own) = (HashSet::new(), Vec::new());
     for document in tokens.all[1..].chunk_by_mut(|a, b| a.document == b.document) {
+        // A query that repeats a page's heading is no copy of it.
+        if is_query(document[0].document as usize) {
+            continue;
+        }
         for line in document.split_mut(|token| token.word == line_break) {
             let length = line.len();
             for sentence in line.split_inclusive_mut(|token| ends_sentence[token.word as usize]) {
@@ -58,14 +102,18 @@ fn blank_repeats(tokens: &mut Tokens) {
     }
 }
 
-/// Gives a plural noun the word of its singular, where the text has both. AIDS and DNS are no plurals.
-fn merge_plurals(tokens: &mut Tokens) {
-    let singulars: Vec<Option<u32>> =
-        tokens.words.strings().iter().map(|word| tokens.words.find(&singular(word)?)).collect();
-    for token in &mut tokens.all {
-        if let Some(word) = singulars[token.word as usize].filter(|_| !token.is(Token::FINAL_CAPITAL)) {
-            token.word = word;
-            token.flags |= Token::PLURAL;
-        }
+/// Gives a British spelling the word of its American twin, where the text has that or its plural. Returns the pairs.
+fn merge_british(tokens: &mut Tokens) -> Vec<(u32, u32)> {
+    let twin = |word: usize| {
+        let twin = (tokens.classes[word] == Class::Alphabetic).then(|| american(tokens.word(word as u32)))??;
+        let other_number = twin.strip_suffix('s').map_or_else(|| format!("{twin}s"), String::from);
+        tokens.words.find(&twin).or_else(|| tokens.words.find(&other_number)).map(|_| (word as u32, twin))
+    };
+    let twins: Vec<(u32, String)> = (0..tokens.classes.len()).into_par_iter().filter_map(twin).collect();
+    let mut renamed: Vec<u32> = (0..tokens.classes.len() as u32).collect();
+    for (word, twin) in &twins {
+        renamed[*word as usize] = tokens.add_word(twin, Class::Alphabetic);
     }
+    tokens.all.iter_mut().for_each(|token| token.word = renamed[token.word as usize]);
+    twins.into_iter().map(|(word, _)| (word, renamed[word as usize])).collect()
 }

@@ -59,6 +59,21 @@ function head(job) {
   );
 }
 
+/**
+ * Why a list of terms is short.
+ * @param {Job} job
+ */
+function shortList({ id, field, counts, options }) {
+  if (!field?.is_small && !counts.withheld) return null;
+  return h(
+    "p",
+    "notice",
+    field?.is_small && [t("field.small", number(field.queries)), " "],
+    counts.withheld > 0 && [t("field.withheld", options.min_users, number(counts.withheld)), " "],
+    field?.is_small && h("a", { href: `#/jobs/${id}/seeds` }, t("field.widen")),
+  );
+}
+
 /** @param {Job} job */
 function notices(job) {
   const title = t(job.status === "failed" ? "job.hasFailed" : "job.wasCancelled");
@@ -75,6 +90,7 @@ function notices(job) {
         detail,
         button(t("retry"), () => act(job, "retry")),
       ),
+    shortList(job),
     job.warnings.length > 0 &&
       h("details", "notice is-warning", h("summary", "", t("job.warnings", job.warnings.length)), warnings),
   ];
@@ -104,7 +120,7 @@ export async function jobPage({ path: [id, chosen], signal }) {
     { name: "terms", count: job.counts.terms, applies: hasSucceeded, show: reviewTab },
     { name: "report", applies: job.report || job.corpus_report, show: reportTab },
     { name: "seeds", count: job.seeds.length, applies: job.counts.queries > 0, show: seedsTab },
-    { name: "queries", count: job.counts.queries, applies: job.counts.queries > 0, show: queriesTab },
+    { name: "queries", count: job.field?.queries ?? job.counts.queries, applies: job.counts.queries > 0, show: queriesTab },
     { name: "pages", count: pages, applies: pages > 0, show: pagesTab },
     { name: "convergence", applies: hasSucceeded || job.counts.queries > 0, show: convergenceTab },
   ].filter((tab) => tab.applies);

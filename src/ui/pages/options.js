@@ -23,7 +23,7 @@ export async function advancedOptions() {
     encoding: h("input", { placeholder: t("option.detected") }),
   };
   const ofLog = {
-    domain_queries: count("1000"),
+    domain_queries: count(t("option.byMethod")),
     min_users: count("3"),
     alpha: share("0.9"),
     base_url: h("input", { type: "url", placeholder: "https://" }),

@@ -12,9 +12,9 @@ async function suggestions(job) {
   const glossary = (await listGlossaries()).find(({ name }) => name === glossaryOf(job))?.name;
   /** @type {{suggestions: RankedQuery[]}} */
   const { suggestions } = await call(`jobs/${job.id}/suggested-seeds`, { query: { glossary } });
-  if (suggestions.length === 0)
-    return card(t("seeds.suggested"), h("p", "muted", t("seeds.none", job.options.min_users)));
-  const boxes = suggestions.map(({ query }) => h("input", { type: "checkbox", value: query }));
+  const texts = new Set([...(job.field?.suggested_seeds ?? []), ...suggestions.map(({ query }) => query)]);
+  if (texts.size === 0) return card(t("seeds.suggested"), h("p", "muted", t("seeds.none", job.options.min_users)));
+  const boxes = [...texts].map((value) => h("input", { type: "checkbox", value }));
   const again = () => {
     const chosen = boxes.filter((box) => box.checked).map((box) => ["seed", box.value]);
     location.hash = `#/?${new URLSearchParams([["job", job.id], ["glossary", glossary ?? ""], ...chosen])}`;
@@ -57,6 +57,7 @@ export function queriesTab(job) {
     [t("query"), (query) => query.query, "name"],
     [t("score"), (query) => score(query.score), "number"],
     [t("queries.searches"), (query) => number(query.searches), "number"],
+    [t("queries.field"), (query) => badge("field", query.in_field ? "inside" : "outside")],
   ];
   const list = pagedTable(
     columns,

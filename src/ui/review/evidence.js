@@ -4,7 +4,7 @@ import { call } from "../api.js";
 import { fill, h } from "../dom.js";
 import { named, number, score, t } from "../language.js";
 import { badge, chips, explain, source } from "../widgets.js";
-import { sourceName, why } from "./why.js";
+import { isLogText, sourceName, why } from "./why.js";
 
 /** How long the cursor must rest, in milliseconds, so that a held key sends no flood of requests. */
 const REST = 60;
@@ -27,13 +27,14 @@ function evidence(job, term) {
       context.before,
       h("mark", "", context.text),
       context.after,
-      h("cite", "hint", context.source === "query" ? sourceName(context.source) : source(context.source)),
+      h("cite", "hint", isLogText(context.source) ? sourceName(context.source) : source(context.source)),
     ),
   );
   const parts = Object.entries(term.parts).map(([name, value]) => `${named("part", name)} ${score(value)}`);
   return [
     quotes.length > 0 && [part(t("why"), why(job, term)), part(t("contexts"), quotes)],
     term.queries.length > 0 && part(t("review.led"), chips(term.queries)),
+    term.misspellings && part(t("review.misspellings"), chips(term.misspellings)),
     parts.length > 0 && part(t("review.parts"), chips(parts)),
   ];
 }

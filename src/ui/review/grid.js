@@ -21,15 +21,17 @@ export class Grid {
   /**
    * @param {() => void} onMove
    * @param {(verdict: Verdict) => void} onDecide For the selection.
+   * @param {boolean} showsSearches Whether the terms are a log's, whose searches then stand in place of the frequency.
    */
-  constructor(onMove, onDecide) {
+  constructor(onMove, onDecide, showsSearches) {
+    this.showsSearches = showsSearches;
     this.onMove = onMove;
     this.onDecide = onDecide;
     const headings = [
       ["#", "rank"],
       [t("term"), ""],
       [t("score"), "number optional"],
-      [t("frequency"), "number"],
+      [t(showsSearches ? "queries.searches" : "frequency"), "number"],
       [t("pages"), "number optional"],
       [t("review.decision"), "number"],
     ];
@@ -152,7 +154,7 @@ export class Grid {
       cell("rank", term.rank),
       cell("term", h("span", "text", term.term), h("span", "hint", term.variants.join(" · "))),
       cell("number optional", score(term.score)),
-      cell("number", number(term.frequency)),
+      cell("number", number(this.showsSearches ? (term.searches ?? 0) : term.frequency)),
       cell("number optional", number(term.pages)),
       cell("marks", choice("accepted", "✓"), choice("rejected", "✕")),
     );

@@ -1,6 +1,6 @@
 // The review of a job's terms: the table, its filters and keys, and the evidence beside it.
 
-import { listGlossaries } from "../api.js";
+import { call, listGlossaries } from "../api.js";
 import { fill, h } from "../dom.js";
 import { offerDownload } from "../download.js";
 import { named, number, t } from "../language.js";
@@ -69,9 +69,12 @@ function legend() {
  */
 export async function reviewTab(job, signal) {
   if (job.counts.terms === 0) return empty(t("review.none"), t("review.noneText"));
+  /** @type {TermList} */
+  const first = await call(`jobs/${job.id}/terms`, { query: { top: 1, status: "all", rerank: "false" } });
+  const showsSearches = first.terms[0]?.searches !== undefined;
   const glossaries = await listGlossaries();
   const session = new Session(job, glossaries, update);
-  const grid = new Grid(update, (verdict) => session.decide(grid.selected, verdict));
+  const grid = new Grid(update, (verdict) => session.decide(grid.selected, verdict), showsSearches);
   const panel = evidencePanel(job, (term, note) => session.decide([term], term.status, note));
   const search = searchBox(load);
   const counts = { unreviewed: h("span", "count"), accepted: h("span", "count"), rejected: h("span", "count") };

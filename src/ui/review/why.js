@@ -2,7 +2,7 @@
 // which holds no query that too few users typed.
 
 import { h, svg } from "../dom.js";
-import { t } from "../language.js";
+import { named, t } from "../language.js";
 
 const SEEDS_SHOWN = 3;
 
@@ -42,9 +42,15 @@ function links(edges, above, below) {
   return svg("svg", { viewBox: "0 0 100 10", preserveAspectRatio: "none", "aria-hidden": "true" }, paths);
 }
 
+/**
+ * Whether a context comes from the log itself, and from no page with an address.
+ * @param {string} source
+ */
+export const isLogText = (source) => source === "query" || source === "title";
+
 /** @param {string} source */
 export const sourceName = (source) =>
-  source === "query" ? t("why.queryText") : source.replace(/^https?:\/\/(www\.)?/, "");
+  isLogText(source) ? named("why", source) : source.replace(/^https?:\/\/(www\.)?/, "");
 
 /**
  * @param {Job} job

@@ -56,3 +56,57 @@ fn text_in_a_third_language_gets_a_warning() {
     assert!(warns(&format!("={}", "Ротор турбины вращается, и лопасти не тормозят. ".repeat(4))));
     assert!(!warns("tests/fixtures/brewing.txt") && !warns("examples/pests/pages.jsonl"));
 }
+
+/// The lines of the synonyms export, each with its forms in order.
+fn synonyms(text: &str) -> Vec<String> {
+    let exported = run(&["mine", "--corpus", &format!("={text}"), "--format", "synonyms"]).ok();
+    let sorted =
+        |line: &str| std::collections::BTreeSet::from_iter(line.split(", ")).into_iter().collect::<Vec<_>>().join(", ");
+    exported.lines().map(sorted).collect()
+}
+
+#[test]
+fn hyphens_spaces_british_spellings_and_latin_plurals_make_one_entry() {
+    let entries = [
+        &["wind turbine", "wind-turbine", "wind-turbines"][..],
+        &["data set", "dataset", "datasets"],
+        &["non linear model", "non-linear model", "nonlinear model"],
+        &["tumor", "tumour", "tumours"],
+        &["haemoglobin", "hemoglobin"],
+        &["fertilisation", "fertilization"],
+        &["ganglia", "ganglion"],
+        &["vertebra", "vertebrae"],
+    ];
+    let text: String = entries.concat().iter().map(|form| format!("We study the {form}.\n")).collect();
+    let lines = synonyms(&text);
+    entries.iter().for_each(|forms| assert!(lines.contains(&forms.join(", ")), "{forms:?}: {lines:?}"));
+    assert!(!has(&mine_text(&text, &["--stop-list", "=wind-turbine\ndata sets\ntumour"]), "wind turbine"));
+    assert!(entry(&mine_text(&text, &["--dictionary", "=haemoglobin"]), "hemoglobin")["parts"]["dictionary"] == 5.0);
+}
+
+#[test]
+fn a_word_that_was_opened_gives_no_piece_of_itself() {
+    let text =
+        "The wind farm is new. A wind farm is large, and the windfarm owner is rich. The windfarm owner is here.";
+    let terms = mine_text(text, &[]);
+    assert!(has(&terms, "windfarm owner") && !has(&terms, "farm owner"), "{:?}", texts(&terms));
+}
+
+#[test]
+fn words_that_only_look_alike_are_no_synonyms() {
+    let text = "We run Windows on it. Open a window, and close the window. Most people use Windows at work.\n\
+        The level of cAMP rose, and cAMP binds. The camps were full, and people left the camps.\n\
+        The silica is hard, and the silicon is pure. They resign from the club, or re-sign with the club.\n\
+        A black bird is not always a blackbird.";
+    assert_eq!(synonyms(text), [""; 0]);
+    let text = "它是一个系统 (3D)。3D 很常见。\n这是图形界面 GUI 程序 (KDE)。KDE 很大，GUI 程序很多。\n".to_owned();
+    assert!(synonyms(&text).iter().all(|line| !line.contains("3D") && !line.contains("KDE")), "{:?}", synonyms(&text));
+}
+
+#[test]
+fn a_word_that_jieba_guesses_is_not_new() {
+    let text = "他来到了网易杭研大厦。\n杭研是一个机构，我们参观了杭研。\n氯虫苯甲酰胺是农药，氯虫苯甲酰胺很贵。";
+    assert!(has(&mine_text(text, &[]), "杭研"));
+    let new = mine_text(text, &["--new-words-only"]);
+    assert!(has(&new, "氯虫苯甲酰胺") && !has(&new, "杭研"), "{:?}", texts(&new));
+}
