@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
 
-from sets import Termsift, labelled_sets, log_inputs, precision, seeded_sets, table
+from sets import Termsift, labelled_sets, log_inputs, precision, seeded_sets, table, texts
 
 # Deep enough to leave 500 once the ignored terms are passed over.
 DEPTH = 1500
@@ -16,10 +16,6 @@ def compare(title: str, sets: list[Path], methods: list[str], measure: Callable[
     figures = {method: [measure(method, labelled) for labelled in sets] for method in methods}
     rows = [[f"`{method}`", *(f"{value:.3f}" for value in [*own, mean(own)])] for method, own in figures.items()]
     table([title, *(labelled.name for labelled in sets), "mean"], rows)
-
-
-def texts(ranking: str) -> list[str]:
-    return [line.split("\t")[0] for line in ranking.splitlines()]
 
 
 def review(termsift: Termsift, labelled: Path) -> tuple[int, int]:

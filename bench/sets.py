@@ -22,6 +22,10 @@ class Termsift:
         return json.loads(self.run("eval", *gold(labelled), text=ranking))
 
 
+def texts(ranking: str) -> list[str]:
+    return [line.split("\t")[0] for line in ranking.splitlines()]
+
+
 def gold(labelled: Path) -> list[object]:
     ignore = labelled / "ignore.txt"
     return ["--json", "--gold", labelled / "gold.txt", *(["--ignore", ignore] if ignore.exists() else [])]

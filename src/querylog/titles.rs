@@ -34,6 +34,16 @@ impl Titles {
     }
 }
 
+/// Search engines log a title as they showed it, with tags around the words that matched.
+fn without_highlights(mut title: String) -> String {
+    if title.contains('<') {
+        for tag in ["em", "b", "strong", "mark"] {
+            title = title.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), "");
+        }
+    }
+    title
+}
+
 struct Titled {
     title: Box<str>,
     url: Box<str>,
@@ -66,7 +76,7 @@ impl Collector {
     pub fn move_to(&self, titles: &mut Titles, key: u64, row: u32) {
         if let Some(Titled { title, url }) = lock(&self.0[bucket_of(key)]).remove(&key) {
             titles.rows.push(row);
-            titles.texts.push(&one_line(&title));
+            titles.texts.push(&one_line(&without_highlights(title.into())));
             titles.urls.push(&url);
         }
     }

@@ -158,7 +158,7 @@ fn the_id_of_everyone_who_is_not_signed_in_is_no_bot() {
 fn a_title_is_the_text_of_its_page_with_or_without_a_url() {
     let pages = [
         ("insulin", "Insulin glargine and the basal dose"),
-        ("long acting insulin", "How insulin glargine works"),
+        ("long acting insulin", "How <em>insulin</em> glargine works"),
         ("insulin at night", "A basal dose of insulin"),
         ("lantus", "Lantus: an insulin glargine pen"),
         ("brake pads", "Ceramic brake pads"),
