@@ -42,6 +42,8 @@ impl Token {
     pub const BOUND: u8 = 32;
     /// Was misspelt. It has the right word, if that is one of letters.
     pub const MISSPELT: u8 = 64;
+    /// Is spelled like a stop word, and used as a name.
+    pub const HOMOGRAPH: u8 = 128;
 
     /// The flags for the capitals of a word as it is written.
     pub(super) fn capitals(written: &str) -> u8 {

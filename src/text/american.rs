@@ -70,6 +70,10 @@ const IN_OUR: &str = "arbour armour behaviour candour clamour colour demeanour e
 
 /// The American spelling of a folded word, if it looks British.
 pub fn american(word: &str) -> Option<String> {
+    // More often the plural of analysis than a form of analyse.
+    if word.ends_with("yses") {
+        return None;
+    }
     let mut spelled = word.to_owned();
     for (british, american) in PARTS.iter().filter(|(british, _)| word.contains(british)) {
         spelled = spelled.replace(british, american);

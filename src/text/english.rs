@@ -4,8 +4,36 @@ use super::fold::fold_term;
 
 /// Words that look plural and mean something else without their ending.
 const NOT_PLURAL: &[&str] = &[
-    "alias", "always", "as", "atlas", "bias", "canvas", "does", "gas", "goods", "has", "its", "lens", "means", "news",
-    "ours", "perhaps", "series", "species", "theirs", "was", "whereas", "yes", "yours",
+    "alias",
+    "always",
+    "as",
+    "atlas",
+    "bias",
+    "canvas",
+    "customs",
+    "damages",
+    "does",
+    "earnings",
+    "futures",
+    "gas",
+    "goods",
+    "has",
+    "its",
+    "lens",
+    "means",
+    "news",
+    "ours",
+    "perhaps",
+    "premises",
+    "savings",
+    "securities",
+    "series",
+    "species",
+    "theirs",
+    "was",
+    "whereas",
+    "yes",
+    "yours",
 ];
 
 const IRREGULAR: &[(&str, &str)] = &[
@@ -53,8 +81,17 @@ fn classical_singular(word: &str) -> Option<String> {
 /// The singulars that a folded word may have, the likeliest first: movies has movie, since movy is no word.
 pub fn singulars(word: &str) -> Vec<String> {
     let Some(usual) = singular(word) else { return Vec::new() };
-    let others =
-        [("ies", "ie"), ("ches", "che"), ("oes", "o"), ("ses", "sis"), ("uses", "us"), ("ves", "f"), ("ves", "fe")];
+    let others = [
+        ("ies", "ie"),
+        ("ches", "che"),
+        ("oes", "o"),
+        ("ses", "sis"),
+        ("uses", "us"),
+        ("lves", "lf"),
+        ("arves", "arf"),
+        ("nives", "nife"),
+        ("wives", "wife"),
+    ];
     let others =
         others.iter().filter_map(|(plural, singular)| Some(format!("{}{singular}", word.strip_suffix(plural)?)));
     [usual].into_iter().chain(others.filter(|other| other.len() > 3)).collect()

@@ -11,6 +11,8 @@ use crate::{
 
 /// A word with this many digits in a row holds a date or a serial number.
 const SERIAL: usize = 6;
+/// A word of this many hexadecimal digits is a hash or a UUID.
+const HASH: usize = 16;
 /// This many words in a row, each with at least three digits, are a list of ids.
 const LIST: usize = 3;
 const OPERATORS: &str = "site inurl intitle intext filetype";
@@ -22,11 +24,14 @@ pub fn blank(tokens: &mut Tokens, kinds: &[TextKind]) {
     // summer_sale_20240601 shows what summer_sale_toys is, where max_connections may well be a term.
     let dated = words.iter().filter(|word| longest_number(word) >= SERIAL);
     let campaigns: HashSet<&str> = dated.filter_map(|word| Some(word.split_once('_')?.0)).collect();
+    // A serial number after letters can be a name that people look up, as rs1801133 and KB5034441 are.
     let is_code = |word: &str| {
-        let changes = word.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
-        longest_number(word) >= SERIAL
-            || (word.len() >= 10 && word.bytes().all(|byte| byte.is_ascii_alphanumeric()) && changes.count() >= 4)
-            || word.split_once('_').is_some_and(|(start, _)| campaigns.contains(start))
+        let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+        let is_hash = word.len() >= HASH && word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+        let has_date =
+            word.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 8 && number.starts_with("20"));
+        let is_campaign = word.split_once('_').is_some_and(|(start, _)| campaigns.contains(start));
+        (is_number && word.len() >= SERIAL) || is_hash || has_date || is_campaign
     };
     let is_code: Vec<bool> = words.iter().map(is_code).collect();
     let is_id: Vec<bool> = words.iter().map(|word| longest_number(word) >= 3).collect();

@@ -18,7 +18,7 @@ use crate::{
 const NEED_HYPHEN: &str = "co-op un-ionized un-ionised re-cover re-creation re-form re-formation re-lay re-lease re-mark \
     re-pair re-place re-present re-press re-serve re-sign re-solve re-solution re-sort re-store re-treat re-treatment";
 const PREFIXES: &str = "anti bio co hyper hypo inter intra macro micro multi nano non post pre semi sub super ultra";
-const SHORTEST_SOLID: usize = 4;
+const SHORTEST_WORD: usize = 3;
 const LONGEST_WORD: usize = 40;
 
 /// The ways of writing one compound.
@@ -79,7 +79,7 @@ fn group_words(tokens: &Tokens, counts: &[u32]) -> Vec<Compound> {
     let mut by_letters: HashMap<String, usize> = HashMap::new();
     for (text, word) in tokens.words.strings().iter().zip(0u32..) {
         let is_word = counts[word as usize] > 0 && tokens.classes[word as usize] == Class::Alphabetic;
-        if !is_word || !(SHORTEST_SOLID - 1..=LONGEST_WORD).contains(&text.len()) || !text.is_ascii() {
+        if !is_word || !(SHORTEST_WORD..=LONGEST_WORD).contains(&text.len()) || !text.is_ascii() {
             continue;
         }
         let letters = if may_be_solid(text) { text.replace(['-', ' '], "") } else { text.into() };
@@ -93,7 +93,8 @@ fn group_words(tokens: &Tokens, counts: &[u32]) -> Vec<Compound> {
 fn may_be_solid(word: &str) -> bool {
     let parts_numbers = |around: &[u8]| around[1] == b'-' && around[0].is_ascii_digit() && around[2].is_ascii_digit();
     word.contains(['-', ' '])
-        && (word.len() > SHORTEST_SOLID || word.ends_with(|c: char| c.is_ascii_digit()))
+        // Co-Al is no coal.
+        && (word.split(['-', ' ']).any(|part| part.len() > 2) || word.ends_with(|c: char| c.is_ascii_digit()))
         && !word.as_bytes().windows(3).any(parts_numbers)
         && !NEED_HYPHEN.split(' ').any(|listed| listed == word)
 }

@@ -36,6 +36,8 @@ const TELLING: [&[&str]; 5] = [
     &["hyper", "hypo"],
     &["micro", "macro"],
 ];
+/// The characters with the radicals for gas, stone and metal. They name the elements, many of which sound alike.
+const NAME_SUBSTANCES: [std::ops::RangeInclusive<char>; 3] = ['气'..='氳', '石'..='礹', '钅'..='镶'];
 /// How many times commoner a Chinese term must be than one that sounds the same.
 const HOMOPHONE_RATIO: u64 = 5;
 
@@ -51,6 +53,8 @@ enum Slip {
     /// One letter for another, which is how most pairs of real words differ.
     Letter,
     Two,
+    /// Any of those at the first letter.
+    Start,
     /// A plural that is a word of its own, as in "gears of wars".
     Plural,
 }
@@ -73,15 +77,16 @@ impl Slip {
         }
         let undoubled = |word: &str| word.as_bytes().chunk_by(|a, b| a == b).map(|same| same[0]).collect::<Vec<u8>>();
         let mut changed = wrong.bytes().zip(right.bytes()).filter(|(a, b)| a != b).map(|(a, b)| [a.min(b), a.max(b)]);
-        let is_inner_vowel = |pair: [u8; 2]| {
-            right.len() >= VERY_LONG && wrong[..1] == right[..1] && pair.iter().all(|letter| b"aeiou".contains(letter))
-        };
+        let is_inner_vowel =
+            |pair: [u8; 2]| right.len() >= VERY_LONG && pair.iter().all(|letter| b"aeiou".contains(letter));
         Some(match (distance, changed.next(), changed.next()) {
+            (1, Some([b'c', b'k' | b's'] | [b's', b'z']), None) if wrong.len() == right.len() => Self::Sound,
+            // A prefix makes another term more often than a slip: ethanol and methanol, afferent and efferent.
+            (1, ..) if wrong[..1] != right[..1] => Self::Start,
             (2, ..) => return (right.len() >= VERY_LONG).then_some(Self::Two),
             _ if wrong.len() != right.len() && undoubled(wrong) == undoubled(right) => Self::Fingers,
             _ if wrong.len() != right.len() => Self::Length,
             (_, _, Some(_)) => Self::Fingers,
-            (_, Some([b'c', b'k' | b's'] | [b's', b'z']), _) => Self::Sound,
             (_, Some(pair), _) if is_inner_vowel(pair) => Self::Fingers,
             _ => Self::Letter,
         })
@@ -92,9 +97,10 @@ impl Slip {
         match self {
             Self::Sound => 3,
             Self::Fingers => 5,
-            Self::Length => 10,
-            Self::Letter | Self::Plural => 20,
-            Self::Two => 40,
+            Self::Length => 15,
+            Self::Plural => 20,
+            Self::Letter => 50,
+            Self::Two | Self::Start => 200,
         }
     }
 }
@@ -248,6 +254,9 @@ pub fn flag_homophones(
             }
             let mut changed = key.chars().zip(right_key.chars()).filter(|(a, b)| a != b);
             let (Some((character, _)), None) = (changed.next(), changed.next()) else { continue };
+            if NAME_SUBSTANCES.iter().any(|characters| characters.contains(&character)) {
+                continue;
+            }
             // A character that makes a word with its neighbour may well have been meant.
             let is_wrong = |&at: &usize| {
                 tokens.class(&tokens.all[at]) == Class::Han && tokens.word(tokens.all[at].word).chars().eq([character])

@@ -1,7 +1,7 @@
 //! Parts of terms that would be lost as they are first cut: several tokens that make one word, as in "type 2",
 //! "in vitro" and ".NET", and names that are spelled like stop words, as in "OR gate" and "bundle of His".
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::{
     terms::tokens::{Token, Tokens},
@@ -19,7 +19,9 @@ const ROMAN: &str = "i ii iii iv v vi vii viii ix x";
 const LATIN: &str = "vitro vivo situ silico utero ovo vacuo planta rem personam priori posteriori fortiori capita diem";
 const PARTICLES: &str = "out up off down over in through";
 /// Stop words that a capital does not make a name: they start too many sentences whose full stop was lost.
-const NEVER_NAMES: &str = "the a an this that these those it we you they there if when what how in for to of on";
+const NEVER_NAMES: &str = "the a an this that these those it we you they there if when what how in for to of on no";
+/// Stop words that also name operations of logic and of programs.
+const OPERATIONS: &str = "and or not if for while where 与 或";
 /// How far back an opening quotation mark is looked for, in tokens.
 const QUOTE_REACH: usize = 12;
 
@@ -33,6 +35,7 @@ enum Sign {
     Particle,
     Dot,
     Comma,
+    Slash,
     Apostrophe,
 }
 
@@ -54,6 +57,7 @@ pub fn join(tokens: &mut Tokens) {
         (PARTICLES, Sign::Particle),
         (".", Sign::Dot),
         (",", Sign::Comma),
+        ("/", Sign::Slash),
         ("'", Sign::Apostrophe),
     ];
     for (list, sign) in lists {
@@ -71,6 +75,7 @@ pub fn join(tokens: &mut Tokens) {
             Sign::Latin if matches!(text.word(-1), "in" | "a" | "per") => Some((at - 1..at + 1, Tag::Adjective)),
             Sign::Particle if text.ends_verbal_noun() => Some((at - 1..at + 1, Tag::Noun)),
             Sign::Dot if text.starts_dotted_name(&dotted) => Some((at..at + 2, Tag::Name)),
+            Sign::Slash if text.parts_two_letters() => Some((at - 1..at + 2, Tag::Noun)),
             Sign::Apostrophe if text.is_possessive() => Some((at - 1..at + 1, Tag::Name)),
             Sign::Comma | Sign::Apostrophe => text.locants().map(|run| (run, Tag::Noun)),
             _ => None,
@@ -102,18 +107,26 @@ fn dotted_words(tokens: &Tokens) -> Vec<bool> {
 /// Gives a stop word that is used as a name a word of its own, which is spelled the same and stops nothing.
 pub fn free_from_stop_words(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
     let is_stopped = tokens.among(&format!("{NEVER} {INNER}"));
+    let stop_words = (1..tokens.all.len().saturating_sub(1)).filter(|&at| is_stopped[tokens.all[at].word as usize]);
+    let stop_words = stop_words.map(|at| Around { tokens, at });
+    // One "the for loop" shows what every "for loop" of the text is.
+    let with_next = |text: &Around| [text.token(0).word, text.token(1).word];
+    let phrases: HashSet<[u32; 2]> =
+        stop_words.clone().filter(Around::is_modifier).map(|text| with_next(&text)).collect();
+    let is_name = |text: &Around| {
+        let is_typed = is_query(text.token(0).document as usize) && text.starts_typed_name();
+        (text.class(0) == Class::Alphabetic && (text.is_name() || is_typed)) || phrases.contains(&with_next(text))
+    };
+    let names: Vec<usize> = stop_words.filter(is_name).map(|text| text.at).collect();
+
     let mut homographs = HashMap::new();
-    for at in 1..tokens.all.len().saturating_sub(1) {
-        let token = tokens.all[at];
-        if !is_stopped[token.word as usize] || tokens.class(&token) != Class::Alphabetic {
-            continue;
-        }
-        let text = Around { tokens, at };
-        if text.is_name() || (is_query(token.document as usize) && text.starts_typed_name()) {
-            let word = *homographs.entry(token.word).or_insert_with(|| tokens.add_homograph(token.word));
-            tokens.all[at].word = word;
-            tokens.all[at].tag = if token.tag == Tag::Foreign { Tag::Foreign } else { Tag::Name };
-        }
+    for at in names {
+        let stop_word = tokens.all[at].word;
+        let word = *homographs.entry(stop_word).or_insert_with(|| tokens.add_homograph(stop_word));
+        let token = &mut tokens.all[at];
+        token.word = word;
+        token.flags |= Token::HOMOGRAPH;
+        token.tag = if token.tag == Tag::Foreign { Tag::Foreign } else { Tag::Name };
     }
 }
 
@@ -179,12 +192,19 @@ impl Around<'_> {
         self.token(0).is(Token::SPACED) && !is_progressive && !describes_noun && (ends_phrase || modifies)
     }
 
+    /// The slash of "I/O" and "A/D".
+    fn parts_two_letters(&self) -> bool {
+        let is_capital = |offset| self.word(offset).len() == 1 && self.has_capital(offset);
+        is_capital(-1) && is_capital(1) && !self.token(0).is(Token::SPACED) && !self.token(1).is(Token::SPACED)
+    }
+
     /// The dot of ".NET" and ".htaccess".
     fn starts_dotted_name(&self, dotted: &[bool]) -> bool {
         let next = self.token(1);
         let stands_apart = self.token(0).is(Token::SPACED) || matches!(self.word(-1), "\n" | "(");
         let may_start_sentence = next.is(Token::CAPITALISED) && next.tag.is_function_word();
         self.class(1) == Class::Alphabetic
+            && self.word(1).starts_with(char::is_alphabetic)
             && !next.is(Token::SPACED)
             && ((stands_apart && !may_start_sentence) || dotted[next.word as usize])
     }
@@ -241,6 +261,16 @@ impl Around<'_> {
         let is_mid_sentence = self.class(-1) == Class::Alphabetic && !self.has_capital(-1);
         let is_subject = self.is_verb(1) && self.word(-1) != "of";
         self.has_capital(0) && is_mid_sentence && !self.has_capital(1) && !is_subject && !is_among(word, NEVER_NAMES)
+    }
+
+    /// Whether a conjunction stands before a noun where no conjunction can: "a for loop", 一个与门.
+    fn is_modifier(&self) -> bool {
+        let is_noun = matches!(self.token(1).tag, Tag::Noun | Tag::Verb) && self.class(1) == self.class(0);
+        let follows_article = match self.class(0) {
+            Class::Han => self.word(1).chars().count() == 1 && matches!(self.word(-1), "的" | "一个" | "个"),
+            _ => matches!(self.word(-1), "a" | "an" | "the") && !self.has_capital(-1),
+        };
+        is_among(self.word(0), OPERATIONS) && is_noun && follows_article
     }
 
     /// The query "or gate", in which no capital tells.

@@ -67,7 +67,9 @@ impl Merge {
         let (of_many, of_one) = (cases[plural as usize], cases[singular as usize]);
         // Many short strings differ by an s, as NHS and NH do.
         let is_long = one.len() > 3 || (one.len() == 3 && of_one.lower > 0);
-        let is_plain = is_long && !of_one.is_symbol();
+        // So do http and https.
+        let has_vowel = one.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+        let is_plain = is_long && has_vowel && !of_one.is_symbol();
         let is_known_name = general::is_mostly_a_name(many) && !general::is_mostly_a_name(one);
         let is_name = (of_many.is_name() && !of_one.is_name()) || (is_known_name && of_many.lone > of_many.lower);
         let typed = !is_known_name && (one.len() > 3 || (general::is_english(one) && general::is_english(many)));

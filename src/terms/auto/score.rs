@@ -26,7 +26,7 @@ use crate::{
         candidates::Candidates,
         review::Profiles,
         spellings::Listed,
-        tokens::{Span, Tokens},
+        tokens::{Span, Token, Tokens},
     },
     text::{fold::is_han, segment::Language, tag::TAGGER},
 };
@@ -66,7 +66,12 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
         typed = each().map(|candidate| Typed::new(candidates.spans(candidate), &tokens, corpus)).collect();
     }
 
-    let is_wanted = |candidate: usize| is_known[candidate] || typed.get(candidate).is_some_and(|typed| typed.alone > 1);
+    let is_wanted = |candidate: usize| {
+        let spans = candidates.spans(candidate);
+        // The model takes the CAN of "CAN bus" for the common word.
+        let is_name = spans.len() > 1 && matches!(tokens.of(spans[0]), [first, _] if first.is(Token::HOMOGRAPH));
+        is_known[candidate] || is_name || typed.get(candidate).is_some_and(|typed| typed.alone > 1)
+    };
     let languages: Vec<Language> =
         each().map(|candidate| language_of(candidate, &candidates, &tokens, corpus)).collect();
     let judged = termhood::judge(&Survey::new(&tokens, &candidates), &languages, is_wanted, progress)?;

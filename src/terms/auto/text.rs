@@ -11,7 +11,7 @@ use crate::{
     terms::{
         spellings::Spellings,
         tagging,
-        tokens::{Tokens, fingerprint},
+        tokens::{Token, Tokens, fingerprint},
     },
     text::{
         american::american,
@@ -104,10 +104,16 @@ fn blank_repeats(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
 
 /// Gives a British spelling the word of its American twin, where the text has that or its plural. Returns the pairs.
 fn merge_british(tokens: &mut Tokens) -> Vec<(u32, u32)> {
+    let mut is_in_lower_case = vec![false; tokens.classes.len()];
+    for token in tokens.all.iter().filter(|token| !token.is(Token::CAPITALISED)) {
+        is_in_lower_case[token.word as usize] = true;
+    }
     let twin = |word: usize| {
         let twin = (tokens.classes[word] == Class::Alphabetic).then(|| american(tokens.word(word as u32)))??;
         let other_number = twin.strip_suffix('s').map_or_else(|| format!("{twin}s"), String::from);
-        tokens.words.find(&twin).or_else(|| tokens.words.find(&other_number)).map(|_| (word as u32, twin))
+        let found = tokens.words.find(&twin).or_else(|| tokens.words.find(&other_number))?;
+        // Tyre is a name, where tyre is a spelling.
+        (is_in_lower_case[word] || !is_in_lower_case[found as usize]).then_some((word as u32, twin))
     };
     let twins: Vec<(u32, String)> = (0..tokens.classes.len()).into_par_iter().filter_map(twin).collect();
     let mut renamed: Vec<u32> = (0..tokens.classes.len() as u32).collect();

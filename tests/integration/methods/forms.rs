@@ -97,6 +97,7 @@ fn words_that_only_look_alike_are_no_synonyms() {
     let text = "We run Windows on it. Open a window, and close the window. Most people use Windows at work.\n\
         The level of cAMP rose, and cAMP binds. The camps were full, and people left the camps.\n\
         The silica is hard, and the silicon is pure. They resign from the club, or re-sign with the club.\n\
+        The caves are deep, and the cafe is warm. We burn coal, and cast Co-Al here. He left Tyre with a flat tire.\n\
         A black bird is not always a blackbird.";
     assert_eq!(synonyms(text), [""; 0]);
     let text = "它是一个系统 (3D)。3D 很常见。\n这是图形界面 GUI 程序 (KDE)。KDE 很大，GUI 程序很多。\n".to_owned();

@@ -33,6 +33,7 @@ const SHOP: &[(&str, u32)] = &[
     ("sku1041 sku1042 sku1187", 30),
     ("site:shop.example starbox", 6),
     ("max_players", 8),
+    ("KB5034441", 8),
 ];
 
 #[test]
@@ -51,7 +52,7 @@ fn codes_ids_and_operators_are_no_terms() {
     let terms = texts(&mine_all(SHOP));
     let parts = ["wintersale", "8812034", "sku", "site", "shop"];
     assert!(!terms.iter().any(|term| parts.iter().any(|part| term.contains(part))), "{terms:?}");
-    assert!(terms.contains(&"max_players".into()));
+    assert!(terms.contains(&"max_players".into()) && terms.contains(&"KB5034441".into()));
 }
 
 #[test]
@@ -83,6 +84,11 @@ fn rare_terms_that_resemble_common_ones_stay() {
         ("virus cases", "virus causes"),
         ("clinic nhs", "clinic nh"),
         ("windows", "window"),
+        ("ethanol", "methanol"),
+        ("afferent neuron", "efferent neuron"),
+        ("prednisone", "prednisolone"),
+        ("http", "https"),
+        ("氯化钾", "氯化镓"),
         ("model x200", "model x201"),
     ];
     let terms = mine_all(&Vec::from_iter(pairs.iter().flat_map(|&(common, rare)| [(common, 500), (rare, 5)])));

@@ -12,7 +12,7 @@ fn used(terms: &[&str]) -> String {
 fn numbers_marks_and_stop_words_can_be_part_of_a_term() {
     let kinds = [
         &["type 2 diabetes", "stage 4 melanoma", "type I collagen", "MHC class I", "photosystem I"][..],
-        &["OR gate", "CAN bus", "bundle of His"],
+        &["OR gate", "NOT gate", "CAN bus", "for loop", "I/O scheduler", "bundle of His"],
         &["16S rRNA", "70S ribosome", "IEEE 802.11ac", "USB 3.0", "ISO 9001"],
         &[".NET runtime", ".htaccess file", "N,N-dimethylformamide"],
         &["in vitro fertilisation", "in situ hybridisation", "per capita income"],
@@ -22,15 +22,15 @@ fn numbers_marks_and_stop_words_can_be_part_of_a_term() {
     for term in kinds.concat() {
         assert!(has(&terms, term), "no {term} in {:?}", texts(&terms));
     }
-    for piece in ["type 2", "vitro fertilisation", "Keynes’", "NET runtime", "N-dimethylformamide"] {
+    for piece in ["type 2", "vitro fertilisation", "Keynes’", "NET runtime", "O scheduler", "N-dimethylformamide"] {
         assert!(!has(&terms, piece), "{piece}");
     }
 }
 
 #[test]
 fn the_same_shapes_are_found_in_chinese_text() {
-    let wanted = ["N,N-二甲基甲酰胺", "2,2'-联吡啶", ".NET框架", "16S rRNA"];
-    let text = wanted.map(|term| format!("我们研究了{term}的性质。\n关于{term}，还有许多问题。\n")).concat();
+    let wanted = ["N,N-二甲基甲酰胺", "2,2'-联吡啶", ".NET框架", "16S rRNA", "I/O调度器", "与门"];
+    let text = wanted.map(|term| format!("我们研究了{term}的性质。\n关于新的{term}，还有许多问题。\n")).concat();
     let terms = mine_text(&text, &[]);
     assert!(wanted.iter().all(|term| has(&terms, term)) && !has(&terms, "NET框架"), "{:?}", texts(&terms));
 }
