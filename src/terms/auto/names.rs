@@ -170,10 +170,14 @@ impl Around<'_> {
             && !self.word(0).ends_with('%')
     }
 
-    /// The I of "the type I prefer". Of the verbs, only those of the third person can follow the numeral.
+    /// Whether the next word is a verb that the pronoun I can take. The numeral takes those of the third person.
+    fn has_first_person_verb(&self) -> bool {
+        self.is_verb(1) && (!self.word(1).ends_with('s') || self.word(1) == "was")
+    }
+
+    /// The I of "the type I prefer".
     fn is_pronoun(&self) -> bool {
-        let may_follow_numeral = self.word(1).ends_with('s') && self.word(1) != "was";
-        self.word(0) == "i" && self.is_verb(1) && !may_follow_numeral && self.word(-2) == "the"
+        self.word(0) == "i" && self.has_first_person_verb() && self.word(-2) == "the"
     }
 
     /// The particle of "crowding out is rare" or "the scaling up of", but not of "they are crowding out the rest".
@@ -248,7 +252,7 @@ impl Around<'_> {
         let (word, is_word) = (self.word(0), |offset| self.class(offset).is_word());
         if word == "i" {
             let follows_noun = self.token(-1).tag.is_nominal() && self.class(-1) == Class::Alphabetic;
-            return self.has_capital(0) && follows_noun && !self.is_verb(1);
+            return self.has_capital(0) && follows_noun && !self.has_first_person_verb();
         }
         if self.is_in_capitals(0) {
             // Among other capitals it is part of a heading, and before a verb it is only stressed.
