@@ -7,7 +7,7 @@ SERVERS := target/ci-servers
 TOOLS := target/ci-tools
 export TERMSIFT ?= $(abspath $(or $(CARGO_TARGET_DIR),target))/debug/termsift
 
-.PHONY: run test test-browser test-consumers test-manual test-models test-servers lint lint-licences lint-scripts postgres
+.PHONY: run test test-browser test-consumers test-manual test-models test-servers lint lint-licences lint-scripts lint-sql sql postgres
 
 # Builds, serves, mines the example, and keeps serving.
 run: postgres
@@ -41,6 +41,13 @@ test-servers: $(SERVERS)/conda $(SERVERS)/pyspark
 lint:
 	cargo fmt --check
 	cargo clippy $(LOCKED) --all-targets -- -D warnings
+
+# Run this after changing a statement or adding a migration, and commit .sqlx.
+sql: postgres
+	scripts/prepare-sql.sh $(LOCKED)
+
+lint-sql: postgres
+	scripts/prepare-sql.sh --check $(LOCKED)
 
 lint-licences: $(SERVERS)/conda
 	$(SERVERS)/conda/bin/cargo-deny --locked check licenses bans sources

@@ -1,4 +1,5 @@
-//! Makes two tables from crates that hold them in a form which is slow to load.
+//! Makes two tables from crates that hold them in a form which is slow to load, and keeps the build from needing a
+//! database.
 
 use std::{collections::HashSet, env, error::Error, fmt::Write, fs, path::Path};
 
@@ -7,9 +8,23 @@ use ferrous_opencc::{OpenCC, config::BuiltinConfig};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=migrations");
+    choose_sql_source();
     let folder = env::var("OUT_DIR")?;
     fs::write(Path::new(&folder).join("simplified.rs"), simplified()?)?;
     Ok(fs::write(Path::new(&folder).join("english.txt"), english()?)?)
+}
+
+/// The query macros read `.sqlx`, whatever DATABASE_URL the user has set. Only scripts/prepare-sql.sh lets them ask a
+/// database, by naming a folder for the answers.
+fn choose_sql_source() {
+    println!("cargo::rerun-if-env-changed=TERMSIFT_PREPARE_SQL");
+    match env::var("TERMSIFT_PREPARE_SQL") {
+        Ok(folder) => {
+            println!("cargo::rustc-env=SQLX_OFFLINE=false");
+            println!("cargo::rustc-env=SQLX_OFFLINE_DIR={folder}");
+        }
+        Err(_) => println!("cargo::rustc-env=SQLX_OFFLINE=true"),
+    }
 }
 
 /// OpenCC's traditional-to-simplified mapping a character at a time, so that folding is an array lookup.

@@ -11,6 +11,7 @@ pub mod export;
 pub mod jobs;
 pub mod limits;
 pub mod pipeline;
+pub mod postgres;
 pub mod progress;
 pub mod querylog;
 pub mod rank;

@@ -9,7 +9,6 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
 use super::{App, access::Owner, events::Wait, intake::parse_json, results::require_step};
 use crate::{
@@ -19,6 +18,7 @@ use crate::{
     limits::{Limits, exceeded},
     pipeline::SweepPoint,
     store::{
+        ids::JobId,
         record::Step,
         results::{self, Range},
         sweeps,
@@ -91,7 +91,7 @@ impl GoldList {
 pub async fn evaluate_job(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(wait): Query<Wait>,
     request: Request,
 ) -> Result<Json<Evaluation>> {
@@ -135,7 +135,7 @@ pub struct SweepResult {
 pub async fn get_sweep(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(plot): Query<Plot>,
     Query(wait): Query<Wait>,
 ) -> Result<Response> {

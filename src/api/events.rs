@@ -10,13 +10,13 @@ use futures_util::{Stream, stream};
 use serde::Deserialize;
 use tokio::time::Instant;
 use utoipa::IntoParams;
-use uuid::Uuid;
 
 use super::{App, access::Owner};
 use crate::{
     error::{Code, Result},
     store::{
         changes::Subscription,
+        ids::JobId,
         jobs,
         record::{Job, Kind},
     },
@@ -43,7 +43,7 @@ pub async fn wait_for(
     app: &App,
     owner: &str,
     kind: Kind,
-    id: Uuid,
+    id: JobId,
     seconds: Option<u32>,
     is_ready: impl Fn(&Job) -> bool,
 ) -> Result<Job> {
@@ -72,7 +72,7 @@ pub async fn wait_for(
 pub async fn follow_job(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
 ) -> Result<Sse<impl Stream<Item = Result<Event, axum::Error>>>> {
     let changes = app.service.changes.subscribe();
     jobs::state(&app.service.pool, &owner, id).await?;

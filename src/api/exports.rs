@@ -11,7 +11,6 @@ use httpdate::HttpDate;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use uuid::Uuid;
 
 use super::{
     App,
@@ -26,7 +25,7 @@ use crate::{
     error::Result,
     export::{Exported, Format, Terms, listing::Selection},
     jobs::review::blocking,
-    store::{decisions, glossaries, record::Step},
+    store::{decisions, glossaries, ids::JobId, record::Step},
 };
 
 const LEFT_OUT: HeaderName = HeaderName::from_static("termsift-left-out");
@@ -62,7 +61,7 @@ pub struct JobExport {
 pub async fn export_job(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(JobExport { format, top }): Query<JobExport>,
     Query(review): Query<Review>,
     Query(wait): Query<Wait>,

@@ -9,7 +9,6 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
 use super::{App, access::Owner, intake, results::Paging, spec::File};
 use crate::{
@@ -24,6 +23,7 @@ use crate::{
     store::{
         decisions::{self, Change, GlossaryTerm},
         glossaries::{self, Glossary},
+        ids::ChangeId,
     },
     text::input::Input,
 };
@@ -198,19 +198,20 @@ pub async fn list_changes(State(app): State<App>, Named(glossary): Named) -> Res
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-pub struct ChangeId {
-    id: Uuid,
+pub struct ChangePath {
+    #[param(value_type = Uuid)]
+    id: ChangeId,
 }
 
 /// Undo a change
 ///
 /// Answers 409, and undoes nothing, if any of its terms has been decided since.
-#[utoipa::path(post, path = "/glossaries/{name}/changes/{id}/undo", tag = "glossaries", params(Name, ChangeId),
+#[utoipa::path(post, path = "/glossaries/{name}/changes/{id}/undo", tag = "glossaries", params(Name, ChangePath),
     responses((status = 204, description = "Its terms are as they were before it")))]
 pub async fn undo_change(
     State(app): State<App>,
     Named(glossary): Named,
-    Path(ChangeId { id }): Path<ChangeId>,
+    Path(ChangePath { id }): Path<ChangePath>,
 ) -> Result<StatusCode> {
     decisions::undo(&app.service.pool, glossary.id, id).await.map(|()| StatusCode::NO_CONTENT)
 }

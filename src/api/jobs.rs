@@ -13,7 +13,6 @@ use chrono::{DateTime, Utc};
 use futures_util::{StreamExt, TryStreamExt, future, stream};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
 use super::{
     App,
@@ -25,6 +24,7 @@ use super::{
 use crate::{
     error::{Code, Result},
     store::{
+        ids::JobId,
         jobs::{self, Created, Filter},
         record::{Job, Kind, Status},
         uploads,
@@ -94,7 +94,8 @@ pub async fn create_job(
 pub struct Listing {
     status: Option<Status>,
     /// Only jobs on this log.
-    log_id: Option<Uuid>,
+    #[param(value_type = Option<Uuid>)]
+    log_id: Option<JobId>,
     created_after: Option<DateTime<Utc>>,
     created_before: Option<DateTime<Utc>>,
     /// How many to return: 50 by default. More than 500 counts as 500.
@@ -138,7 +139,7 @@ pub async fn list_jobs(
 pub async fn get_job(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(wait): Query<Wait>,
 ) -> Result<Json<Job>> {
     wait_for(&app, &owner, Kind::Mine, id, wait.wait, |_| false).await.map(Json)
@@ -148,7 +149,7 @@ pub async fn get_job(
 ///
 /// Removes its results and uploads, and the log that came with it unless another job uses that.
 #[utoipa::path(delete, path = "/jobs/{id}", tag = "jobs", params(("id" = Uuid, Path)), responses((status = 204, description = "Deleted")))]
-pub async fn delete_job(State(app): State<App>, Owner(owner): Owner, Path(id): Path<Uuid>) -> Result<StatusCode> {
+pub async fn delete_job(State(app): State<App>, Owner(owner): Owner, Path(id): Path<JobId>) -> Result<StatusCode> {
     jobs::delete_job(&app.service.pool, &owner, id).await?;
     uploads::sweep(&app.service.pool, &app.service.storage).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -157,7 +158,7 @@ pub async fn delete_job(State(app): State<App>, Owner(owner): Owner, Path(id): P
 /// Cancel a job
 #[utoipa::path(post, path = "/jobs/{id}/cancel", tag = "jobs", params(("id" = Uuid, Path)),
     responses((status = 200, description = "The cancelled job", body = Job)))]
-pub async fn cancel_job(State(app): State<App>, Owner(owner): Owner, Path(id): Path<Uuid>) -> Result<Json<Job>> {
+pub async fn cancel_job(State(app): State<App>, Owner(owner): Owner, Path(id): Path<JobId>) -> Result<Json<Job>> {
     let was_unfinished = jobs::cancel(&app.service.pool, &owner, Kind::Mine, id).await?;
     let job = jobs::get(&app.service.pool, &owner, Kind::Mine, id).await?;
     if was_unfinished || job.status == Status::Cancelled {
@@ -173,7 +174,7 @@ pub async fn cancel_job(State(app): State<App>, Owner(owner): Owner, Path(id): P
 pub async fn retry_job(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
 ) -> Result<(StatusCode, Json<Job>)> {
     jobs::retry(&app.service.pool, &owner, id).await?;
     Ok((StatusCode::ACCEPTED, Json(jobs::get(&app.service.pool, &owner, Kind::Mine, id).await?)))
@@ -190,7 +191,7 @@ pub struct Deliveries {
 pub async fn list_deliveries(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
 ) -> Result<Json<Deliveries>> {
     jobs::state(&app.service.pool, &owner, id).await?;
     Ok(Json(Deliveries { deliveries: webhooks::of_job(&app.service.pool, id).await? }))

@@ -8,7 +8,6 @@ use axum::{
 };
 use serde::Serialize;
 use utoipa::ToSchema;
-use uuid::Uuid;
 
 use super::{
     App,
@@ -21,6 +20,7 @@ use super::{
 use crate::{
     error::Result,
     store::{
+        ids::JobId,
         jobs,
         record::{Kind, Log},
         uploads,
@@ -67,7 +67,7 @@ pub async fn list_logs(
 pub async fn get_log(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(wait): Query<Wait>,
 ) -> Result<Json<Log>> {
     Ok(Json(wait_for(&app, &owner, Kind::Read, id, wait.wait, |_| false).await?.into()))
@@ -77,7 +77,7 @@ pub async fn get_log(
 ///
 /// Finished jobs that used it keep their results.
 #[utoipa::path(delete, path = "/logs/{id}", tag = "logs", params(("id" = Uuid, Path)), responses((status = 204, description = "Deleted")))]
-pub async fn delete_log(State(app): State<App>, Owner(owner): Owner, Path(id): Path<Uuid>) -> Result<StatusCode> {
+pub async fn delete_log(State(app): State<App>, Owner(owner): Owner, Path(id): Path<JobId>) -> Result<StatusCode> {
     jobs::delete_log(&app.service.pool, &owner, id).await?;
     uploads::sweep(&app.service.pool, &app.service.storage).await?;
     Ok(StatusCode::NO_CONTENT)

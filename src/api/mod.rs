@@ -1,6 +1,7 @@
 //! The HTTP API. Handlers parse, call and render, and carry their own OpenAPI notes.
 
 mod access;
+mod app;
 mod evaluation;
 mod events;
 mod exports;
@@ -15,4 +16,5 @@ mod router;
 mod spec;
 mod terms;
 
-pub use router::{App, document, router};
+pub use app::App;
+pub use router::{document, router};

@@ -8,7 +8,6 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
 use super::{
     App,
@@ -21,6 +20,7 @@ use crate::{
     eval::plot,
     pipeline::PageStatus,
     store::{
+        ids::JobId,
         jobs,
         record::{Kind, Step, name_of},
         results::{self, Range, Slice, Stage, Trace},
@@ -47,7 +47,7 @@ impl Paging {
 }
 
 /// Fails with 409 unless the job has finished `step`, now or within the wait.
-pub async fn require_step(app: &App, owner: &str, id: Uuid, step: Step, wait: Option<u32>) -> Result<()> {
+pub async fn require_step(app: &App, owner: &str, id: JobId, step: Step, wait: Option<u32>) -> Result<()> {
     if jobs::state(&app.service.pool, owner, id).await?.1 > step {
         return Ok(());
     }
@@ -75,7 +75,7 @@ pub fn listed(name: &str, Slice { array, total }: Slice) -> Response {
 pub async fn list_queries(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(paging): Query<Paging>,
     Query(wait): Query<Wait>,
 ) -> Result<Response> {
@@ -97,7 +97,7 @@ pub struct PageFilter {
 pub async fn list_pages(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(paging): Query<Paging>,
     Query(filter): Query<PageFilter>,
 ) -> Result<Response> {
@@ -116,7 +116,7 @@ pub struct Stages {
 pub async fn get_convergence(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
 ) -> Result<Json<Stages>> {
     jobs::state(&app.service.pool, &owner, id).await?;
     Ok(Json(Stages { stages: results::traces(&app.service.pool, id).await? }))
@@ -136,7 +136,7 @@ pub struct Labels {
 pub async fn plot_convergence(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path((id, stage)): Path<(Uuid, Stage)>,
+    Path((id, stage)): Path<(JobId, Stage)>,
     Query(Labels { language }): Query<Labels>,
 ) -> Result<impl IntoResponse> {
     jobs::state(&app.service.pool, &owner, id).await?;

@@ -1,6 +1,6 @@
 //! The routes, and what wraps every request: an id, a log line, metrics, safe headers and problem documents.
 
-use std::{sync::Arc, time::Instant};
+use std::time::Instant;
 
 use axum::{
     Router,
@@ -9,7 +9,6 @@ use axum::{
     middleware::{self, Next},
     response::Response,
 };
-use metrics_exporter_prometheus::PrometheusHandle;
 use tower::ServiceBuilder;
 use tower_http::{
     catch_panic::CatchPanicLayer,
@@ -21,16 +20,8 @@ use utoipa::{OpenApi, openapi};
 use utoipa_axum::{router::OpenApiRouter, routes};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::{evaluation, events, exports, glossaries, jobs, logs, operations, problem, results, spec, terms};
-use crate::{jobs::Service, ui};
-
-#[derive(Clone)]
-pub struct App {
-    pub service: Arc<Service>,
-    pub metrics: PrometheusHandle,
-    /// Whether the server listens only on loopback.
-    pub is_loopback: bool,
-}
+use super::{App, evaluation, events, exports, glossaries, jobs, logs, operations, problem, results, spec, terms};
+use crate::ui;
 
 fn routes() -> (Router<App>, openapi::OpenApi) {
     let (router, mut document) = OpenApiRouter::with_openapi(spec::Base::openapi())

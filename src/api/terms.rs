@@ -7,7 +7,6 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
 use super::{
     App,
@@ -20,6 +19,7 @@ use crate::{
     export::listing::{ListedTerm, Selection},
     jobs::review::{self, Arranged, Suggestion, Tally, blocking},
     store::{
+        ids::JobId,
         jobs,
         record::{Kind, Step},
         results,
@@ -45,7 +45,7 @@ impl Review {
         self.status.unwrap_or(Selection::Kept)
     }
 
-    pub async fn arrange(&self, app: &App, owner: &str, id: Uuid) -> Result<Arranged> {
+    pub async fn arrange(&self, app: &App, owner: &str, id: JobId) -> Result<Arranged> {
         Arranged::load(&app.service.pool, owner, id, self.glossary.as_deref(), self.rerank != Some(false)).await
     }
 }
@@ -77,7 +77,7 @@ pub struct TermList {
 pub async fn list_terms(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(paging): Query<Paging>,
     Query(filter): Query<TermFilter>,
     Query(review): Query<Review>,
@@ -110,7 +110,7 @@ pub async fn list_terms(
 pub async fn get_term(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path((id, rank)): Path<(Uuid, u32)>,
+    Path((id, rank)): Path<(JobId, u32)>,
 ) -> Result<Response> {
     require_step(&app, &owner, id, Step::Terms, None).await?;
     let term = results::term(&app.service.pool, id, rank).await?;
@@ -139,7 +139,7 @@ pub struct Suggestions {
 pub async fn suggest_seeds(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(Suggesting { glossary, top }): Query<Suggesting>,
 ) -> Result<Json<Suggestions>> {
     require_step(&app, &owner, id, Step::Terms, None).await?;

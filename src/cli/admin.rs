@@ -11,9 +11,9 @@ use sqlx::postgres::PgConnectOptions;
 use super::{files::about, output};
 use crate::{
     error::{Code, Result},
+    postgres::Cluster,
     store::{
         self,
-        cluster::Cluster,
         keys::{self, LOCAL_OWNER},
     },
     text::fold::one_line,

@@ -1,37 +1,30 @@
 //! One HTTP request and its response, bounded in time and size.
 
-use std::time::{Duration, SystemTime};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::{
-    Client, ClientBuilder, Proxy, Response,
+    Client, Response,
     header::{self, HeaderMap},
 };
 use tokio::{sync::OwnedSemaphorePermit, time::timeout};
 use url::Url;
 
 use super::{
-    CrawlSettings, Crawler, Networks, Refusal, Validators,
-    guard::{cause, check_address, guarded_client, unguarded_client},
+    Networks, Refusal, Validators,
+    guard::{cause, check_address},
     queues::{Slot, permit},
     report::{Fault, Miss},
+    state::State,
 };
 
-/// Only `LARGE_BODIES` bodies may be past this size at once, so the slots cannot all fill up to the size cap.
+/// A body past this size needs a permit from `State::large_bodies`.
 const LARGE_BODY: usize = 1 << 20;
-pub(super) const LARGE_BODIES: usize = 32;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(24);
 const ACCEPT: &str = "text/html,application/xhtml+xml,text/plain;q=0.9,application/pdf;q=0.8,*/*;q=0.1";
-
-pub(super) fn client(settings: &CrawlSettings, proxy: Option<Proxy>) -> ClientBuilder {
-    // Behind a proxy the client resolves only the proxy's own name, and `check_for_proxy` is the guard.
-    proxy
-        .map_or_else(|| guarded_client(&settings.crawl_networks), |proxy| unguarded_client().proxy(proxy))
-        .user_agent(&settings.crawl_user_agent)
-        .connect_timeout(settings.crawl_connect_timeout)
-        .pool_idle_timeout(Duration::from_secs(5))
-        .pool_max_idle_per_host(settings.crawl_host_concurrency.get().into())
-}
 
 #[derive(Clone)]
 pub(super) struct Request {
@@ -53,8 +46,8 @@ pub(super) struct Reply {
     large_body: Option<OwnedSemaphorePermit>,
 }
 
-pub(super) async fn exchange(crawler: Crawler, client: Client, request: Request, slot: Slot) -> Result<Reply, Miss> {
-    let settings = &crawler.0.settings;
+pub(super) async fn exchange(state: Arc<State>, client: Client, request: Request, slot: Slot) -> Result<Reply, Miss> {
+    let settings = &state.settings;
     let work = async {
         if settings.crawl_proxy.is_some() {
             check_for_proxy(&request.url, &settings.crawl_networks).await?;
@@ -78,7 +71,7 @@ pub(super) async fn exchange(crawler: Crawler, client: Client, request: Request,
             reply.is_cut = chunk.len() > room;
             reply.body.extend_from_slice(&chunk[..chunk.len().min(room)]);
             if reply.body.len() > LARGE_BODY && reply.large_body.is_none() {
-                reply.large_body = Some(permit(crawler.0.large_bodies.clone()).await);
+                reply.large_body = Some(permit(state.large_bodies.clone()).await);
             }
         }
         Ok(reply)

@@ -14,6 +14,7 @@ mod request;
 mod robots;
 mod schedule;
 mod settings;
+mod state;
 mod visit;
 
 pub use crawler::Crawler;

@@ -1,6 +1,9 @@
 //! A request with manners: it waits for its host's turn, honours Retry-After, and is retried a few times with backoff.
 
-use std::time::Duration;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use tokio::time::sleep;
@@ -8,11 +11,11 @@ use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
 use super::{
-    Memory,
+    CrawlSettings, Memory,
     exchange::{Reply, Request, exchange},
     queues::Slot,
     report::{Fault, Miss, Stop},
-    visit::Visitor,
+    state::State,
 };
 
 const BACKOFF: ExponentialBuilder =
@@ -26,19 +29,46 @@ pub(super) fn host(url: &Url) -> String {
     url.port().map_or_else(|| name.into(), |port| format!("{name}:{port}"))
 }
 
-impl<M: Memory> Visitor<'_, M> {
+/// Without its fragment, and without credentials, which belong to whoever clicked.
+pub(super) fn requestable(mut url: Url) -> Url {
+    url.set_fragment(None);
+    // These fail only for URLs without a host, which the guard refuses.
+    let _ = (url.set_username(""), url.set_password(None));
+    url
+}
+
+/// Makes one crawl's requests, until its deadline.
+pub(super) struct Requester<'a, M> {
+    pub state: &'a Arc<State>,
+    pub memory: &'a M,
+    started: Instant,
+}
+
+impl<'a, M: Memory> Requester<'a, M> {
+    pub fn new(state: &'a Arc<State>, memory: &'a M) -> Self {
+        Self { state, memory, started: Instant::now() }
+    }
+
+    pub fn settings(&self) -> &CrawlSettings {
+        &self.state.settings
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.settings().crawl_deadline.saturating_sub(self.started.elapsed())
+    }
+
     /// A reply is a definite one: what may pass, such as a 503, ends as a `Fault`.
-    pub(super) async fn request(&self, request: Request, delay: Duration, rank: usize) -> Result<Reply, Stop> {
-        let (host, client) = (host(&request.url), self.crawler.client().await?);
+    pub async fn request(&self, request: Request, delay: Duration, rank: usize) -> Result<Reply, Stop> {
+        let (host, client) = (host(&request.url), self.state.client().await?);
         let (mut backoff, mut last_fault) = (BACKOFF.build(), None);
         loop {
-            let connection = self.crawler.0.connections.enter(&host).await;
+            let connection = self.state.connections.enter(&host).await;
             let slot = match (self.turn(&host, delay, rank).await, last_fault) {
                 (Err(Stop::Miss(_)), Some(fault)) => return Err(Miss::Fault(fault).into()),
                 (turn, _) => turn?,
             };
             // A task of its own spreads TLS and decompression over the runtime's threads.
-            let task = tokio::spawn(exchange(self.crawler.clone(), client.clone(), request.clone(), slot));
+            let task = tokio::spawn(exchange(Arc::clone(self.state), client.clone(), request.clone(), slot));
             let (fault, retry_after) = match AbortOnDropHandle::new(task).await {
                 Ok(Ok(reply)) if matches!(reply.status, 408 | 429 | 500..) => {
                     (Fault::Status(reply.status), reply.retry_after)
@@ -61,9 +91,9 @@ impl<M: Memory> Visitor<'_, M> {
     /// The slot is taken before the turn, so that nothing delays a request whose turn has come, and it is given back
     /// while waiting, so that a slow host costs the others nothing.
     async fn turn(&self, host: &str, delay: Duration, rank: usize) -> Result<Slot, Stop> {
-        let _first_in_line = self.crawler.0.lines.enter(host).await;
+        let _first_in_line = self.state.lines.enter(host).await;
         loop {
-            let slot = self.crawler.0.slots.take(rank).await;
+            let slot = self.state.slots.take(rank).await;
             let Some(wait) = self.memory.take_turn(host, delay).await? else { return Ok(slot) };
             drop(slot);
             if wait > delay.max(LONGEST_PAUSE) {

@@ -11,7 +11,7 @@ use super::{
     compute::compute,
     exchange::Request,
     report::{Miss, Stop},
-    visit::{Visitor, requestable},
+    request::{Requester, requestable},
 };
 
 // The RFC's own figures.
@@ -58,47 +58,58 @@ fn normalise(text: &[u8]) -> String {
     normal
 }
 
-impl<M: Memory> Visitor<'_, M> {
-    /// The rules of the URL's origin. While they cannot be had, nothing there may be fetched.
-    pub(super) async fn rules(&self, url: &Url, rank: usize) -> Result<Rules, Stop> {
-        let origin = url.origin().ascii_serialization();
-        // A page's URL always has a path, so this key is never one that the caller holds.
-        let _only_fetcher = self.crawler.0.fetching.enter(&origin).await;
-        let file = match self.memory.robots(&origin).await? {
-            Some(file) => file,
-            None => {
-                let file = self.fetch_robots(url, rank).await?;
-                self.memory.keep_robots(&origin, &file, EXPIRY).await?;
-                file
-            }
-        };
-        let name = self.settings().robots_name().to_owned();
-        Ok(compute(move || Rules::parse(&name, &file)).await.flatten().ok_or(Miss::RobotsTooComplex)?)
-    }
+/// Gives the delay for a URL's host, as far as the crawl knows it yet.
+type DelayOf<'a> = &'a (dyn Fn(&Url) -> Duration + Sync);
 
-    /// A file that is missing, forbidden or behind too many redirects is an empty one.
-    async fn fetch_robots(&self, page: &Url, rank: usize) -> Result<Vec<u8>, Stop> {
-        let mut url = page.join("/robots.txt").map_err(|_| Miss::BadUrl)?;
-        for _ in 0..=MAX_REDIRECTS {
-            check_url(&url, &self.settings().crawl_networks).map_err(Miss::Refused)?;
-            let delay = self.delay(&url);
-            let request = Request { url, validators: Validators::default(), max_size: MAX_SIZE };
-            let mut reply = self.request(request, delay, rank).await.map_err(|stop| match stop {
-                Stop::Miss(Miss::Fault(fault)) if fault.is_of_one_url() => Miss::RobotsUnreachable(fault).into(),
-                stop => stop,
-            })?;
-            if let Some(location) = reply.location {
-                url = requestable(location);
-                continue;
-            }
-            if reply.is_cut {
-                // Half a rule would be a wider rule.
-                reply.body.truncate(memchr::memrchr2(b'\n', b'\r', &reply.body).unwrap_or(0));
-            }
-            return Ok(reply.body);
+/// The rules of the URL's origin. While they cannot be had, nothing there may be fetched.
+pub(super) async fn rules(
+    requester: &Requester<'_, impl Memory>,
+    url: &Url,
+    rank: usize,
+    delay_of: DelayOf<'_>,
+) -> Result<Rules, Stop> {
+    let origin = url.origin().ascii_serialization();
+    // A page's URL always has a path, so this key is never one that the caller holds.
+    let _only_fetcher = requester.state.fetching.enter(&origin).await;
+    let file = match requester.memory.robots(&origin).await? {
+        Some(file) => file,
+        None => {
+            let file = fetch(requester, url, rank, delay_of).await?;
+            requester.memory.keep_robots(&origin, &file, EXPIRY).await?;
+            file
         }
-        Ok(Vec::new())
+    };
+    let name = requester.settings().robots_name().to_owned();
+    Ok(compute(move || Rules::parse(&name, &file)).await.flatten().ok_or(Miss::RobotsTooComplex)?)
+}
+
+/// A file that is missing, forbidden or behind too many redirects is an empty one.
+async fn fetch(
+    requester: &Requester<'_, impl Memory>,
+    page: &Url,
+    rank: usize,
+    delay_of: DelayOf<'_>,
+) -> Result<Vec<u8>, Stop> {
+    let mut url = page.join("/robots.txt").map_err(|_| Miss::BadUrl)?;
+    for _ in 0..=MAX_REDIRECTS {
+        check_url(&url, &requester.settings().crawl_networks).map_err(Miss::Refused)?;
+        let delay = delay_of(&url);
+        let request = Request { url, validators: Validators::default(), max_size: MAX_SIZE };
+        let mut reply = requester.request(request, delay, rank).await.map_err(|stop| match stop {
+            Stop::Miss(Miss::Fault(fault)) if fault.is_of_one_url() => Miss::RobotsUnreachable(fault).into(),
+            stop => stop,
+        })?;
+        if let Some(location) = reply.location {
+            url = requestable(location);
+            continue;
+        }
+        if reply.is_cut {
+            // Half a rule would be a wider rule.
+            reply.body.truncate(memchr::memrchr2(b'\n', b'\r', &reply.body).unwrap_or(0));
+        }
+        return Ok(reply.body);
     }
+    Ok(Vec::new())
 }
 
 #[cfg(test)]

@@ -3,7 +3,10 @@
 
 use std::{
     collections::HashMap,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
@@ -11,10 +14,11 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 use url::Url;
 
 use super::{
-    Crawled, Crawler, Memory,
+    Crawled, Memory,
     queues::Shared,
     report::{Miss, Page, Stop, report},
     request::host,
+    state::State,
     visit::{Reach, Visitor},
 };
 use crate::{error::Result, progress::Progress};
@@ -38,16 +42,16 @@ struct Lane {
 }
 
 pub(super) async fn crawl(
-    crawler: &Crawler,
+    state: &Arc<State>,
     urls: Vec<Url>,
     memory: &impl Memory,
     progress: &Progress,
 ) -> Result<Crawled> {
-    let settings = &crawler.0.settings;
+    let settings = &state.settings;
     let wanted = urls.len().min(settings.crawl_max_pages);
     progress.check()?;
     progress.restart(wanted as u64);
-    let mut crawl = Crawl { visitor: Visitor::new(crawler, memory), urls: &urls, progress, results: Shared::default() };
+    let mut crawl = Crawl { visitor: Visitor::new(state, memory), urls: &urls, progress, results: Shared::default() };
     crawl
         .results
         .lock()
@@ -57,7 +61,7 @@ pub(super) async fn crawl(
     crawl.run((0..PARALLEL_RECALLS).map(|_| crawl.work(&all, false)).collect(), || true).await?;
 
     // The deadline starts here, so that a resumed job loses no time to what it already has.
-    crawl.visitor = Visitor::new(crawler, memory);
+    crawl.visitor = Visitor::new(state, memory);
     let (lanes, started) = (crawl.lanes(), Instant::now());
     let width = |lane: &Lane| lane.ranks.len().min(settings.crawl_host_concurrency.get().into());
     let workers = lanes.iter().flat_map(|lane| std::iter::repeat_n(lane, width(lane)));

@@ -1,23 +1,21 @@
 //! Follows one URL to its text. Every hop passes the guard, the memory and its site's robots.txt before it is fetched.
 
-use std::{
-    collections::HashMap,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use tokio::sync::OnceCell;
 use url::{Origin, Url};
 
 use super::{
-    CrawlSettings, Crawler, Memory, Remembered, Validators,
+    CrawlSettings, Memory, Remembered, Validators,
     answer::{Answer, Content},
     check_url,
     compute::compute,
     exchange::{Reply, Request},
     queues::Shared,
     report::{Miss, Page, Stop},
-    robots::Rules,
+    request::{Requester, requestable},
+    robots::{self, Rules},
+    state::State,
 };
 use crate::{corpus::SkipReason, error::Result};
 
@@ -28,9 +26,7 @@ const KEPT_FOR_REVALIDATION: Duration = Duration::from_hours(30 * 24);
 
 /// One crawl's knowledge of the sites that it has met.
 pub(super) struct Visitor<'a, M> {
-    pub crawler: &'a Crawler,
-    pub memory: &'a M,
-    started: Instant,
+    requester: Requester<'a, M>,
     sites: Shared<HashMap<Origin, Arc<Site>>>,
 }
 
@@ -63,16 +59,16 @@ struct Recalled {
 }
 
 impl<'a, M: Memory> Visitor<'a, M> {
-    pub fn new(crawler: &'a Crawler, memory: &'a M) -> Self {
-        Self { crawler, memory, started: Instant::now(), sites: Shared::default() }
+    pub fn new(state: &'a Arc<State>, memory: &'a M) -> Self {
+        Self { requester: Requester::new(state, memory), sites: Shared::default() }
     }
 
     pub fn settings(&self) -> &CrawlSettings {
-        &self.crawler.0.settings
+        self.requester.settings()
     }
 
     pub fn time_left(&self) -> Duration {
-        self.settings().crawl_deadline.saturating_sub(self.started.elapsed())
+        self.requester.time_left()
     }
 
     /// The delay for the URL's host, as far as it is known yet.
@@ -115,7 +111,7 @@ impl<'a, M: Memory> Visitor<'a, M> {
     }
 
     async fn recall(&self, url: &Url) -> Result<Option<Recalled>> {
-        let Some((Remembered { answer, validators }, age)) = self.memory.page(url.as_str()).await? else {
+        let Some((Remembered { answer, validators }, age)) = self.requester.memory.page(url.as_str()).await? else {
             return Ok(None);
         };
         let answer = compute(move || Answer::decode(&answer)).await.flatten();
@@ -126,20 +122,21 @@ impl<'a, M: Memory> Visitor<'a, M> {
     async fn answer(&self, url: &Url, rank: usize) -> Result<(Answer, bool), Stop> {
         let site = self.site(url);
         site.check_open()?;
-        let _only_fetcher = self.crawler.0.fetching.enter(url.as_str()).await;
+        let _only_fetcher = self.requester.state.fetching.enter(url.as_str()).await;
         let (stale, validators) = match self.recall(url).await? {
             Some(old) if old.is_fresh => return Ok((old.answer, true)),
             Some(old) if old.validators != Validators::default() => (Some(old.answer), old.validators),
             _ => (None, Validators::default()),
         };
-        let rules = site.rules.get_or_init(|| Box::pin(self.rules(url, rank))).await;
+        let delay_of = |url: &Url| self.delay(url);
+        let rules = site.rules.get_or_init(|| Box::pin(robots::rules(&self.requester, url, rank, &delay_of))).await;
         if !rules.as_ref().map_err(Stop::clone)?.allow(url) {
             return Err(Miss::Disallowed.into());
         }
 
         let max_size = self.settings().crawl_max_size.as_u64().try_into().unwrap_or(usize::MAX);
         let request = Request { url: url.clone(), validators: validators.clone(), max_size };
-        let reply = self.request(request, self.delay(url), rank).await;
+        let reply = self.requester.request(request, self.delay(url), rank).await;
         site.note(reply.as_ref().err());
         let reply = reply?;
 
@@ -162,7 +159,7 @@ impl<'a, M: Memory> Visitor<'a, M> {
         } else if page.validators != Validators::default() {
             time += KEPT_FOR_REVALIDATION;
         }
-        self.memory.keep_page(url.as_str(), page, time).await
+        self.requester.memory.keep_page(url.as_str(), page, time).await
     }
 }
 
@@ -197,14 +194,6 @@ fn interpret(url: &str, reply: &Reply) -> Answer {
         _ => Content::extract(url, &reply.body, reply.content_type.as_deref()),
     };
     Answer { http_status: reply.status, content }
-}
-
-/// Without its fragment, and without credentials, which belong to whoever clicked.
-pub(super) fn requestable(mut url: Url) -> Url {
-    url.set_fragment(None);
-    // These fail only for URLs without a host, which the guard refuses.
-    let _ = (url.set_username(""), url.set_password(None));
-    url
 }
 
 /// Sites send requests for pages that are gone to their home page, whose text would then be counted many times.

@@ -4,19 +4,21 @@ use std::time::Duration;
 
 use sqlx::PgPool;
 use tokio::sync::Semaphore;
-use uuid::Uuid;
 
 use crate::{
     crawl::{Memory, Remembered, Validators},
     error::Result,
-    store::crawl::{self as store, CachedPage, Reader},
+    store::{
+        crawl::{self as store, CachedPage, Reader},
+        ids::JobId,
+    },
 };
 
 #[derive(Debug, Clone)]
 pub struct StoredMemory {
     pub pool: PgPool,
     pub owner: String,
-    pub job: Uuid,
+    pub job: JobId,
 }
 
 impl StoredMemory {

@@ -4,7 +4,6 @@
 use serde::Serialize;
 use sqlx::PgPool;
 use utoipa::ToSchema;
-use uuid::Uuid;
 
 use crate::{
     error::{Code, Result},
@@ -15,6 +14,7 @@ use crate::{
     pipeline::Options,
     store::{
         decisions, glossaries,
+        ids::JobId,
         results::{self, RankedQuery},
     },
     terms::term::Term,
@@ -46,7 +46,7 @@ pub(super) async fn apply_glossary(pool: &PgPool, owner: &str, options: &mut Opt
 }
 
 /// The decisions that bear on a job: those of the glossary named, or else of the job's own if that still exists.
-async fn decisions_for(pool: &PgPool, owner: &str, job: Uuid, named: Option<&str>) -> Result<Vec<Decision>> {
+async fn decisions_for(pool: &PgPool, owner: &str, job: JobId, named: Option<&str>) -> Result<Vec<Decision>> {
     let glossary = match named {
         Some(name) => Some(glossaries::get(pool, owner, name).await?),
         None => match results::glossary_of(pool, job).await? {
@@ -68,13 +68,13 @@ pub struct Tally {
 
 /// A job's terms in the order that decisions give them.
 pub struct Arranged {
-    job: Uuid,
+    job: JobId,
     outlines: Vec<Outline>,
     pub placed: Vec<Placed>,
 }
 
 impl Arranged {
-    pub async fn load(pool: &PgPool, owner: &str, job: Uuid, glossary: Option<&str>, reranks: bool) -> Result<Self> {
+    pub async fn load(pool: &PgPool, owner: &str, job: JobId, glossary: Option<&str>, reranks: bool) -> Result<Self> {
         let decisions = decisions_for(pool, owner, job, glossary).await?;
         let outlines = results::outlines(pool, job).await?;
         blocking(move || Ok(Self { job, placed: arrange(&outlines, &decisions, reranks), outlines })).await

@@ -9,7 +9,6 @@ use sha2::{Digest, Sha256};
 use tokio::runtime::Handle;
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
-use uuid::Uuid;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::Service;
@@ -22,6 +21,7 @@ use crate::{
     querylog,
     store::{
         glossaries,
+        ids::JobId,
         jobs::{self, Created, Idempotency, NewJob},
         record::{Kind, Part, Request, Upload},
         uploads::{self, HOLD_SECONDS},
@@ -32,8 +32,8 @@ use crate::{
 pub struct Submission {
     service: Arc<Service>,
     kind: Kind,
-    job_id: Uuid,
-    log_id: Uuid,
+    job_id: JobId,
+    log_id: JobId,
     uploads: Vec<Upload>,
     /// A hash of each upload, if the request has an idempotency key.
     hashes: Vec<(u8, u128)>,
@@ -50,7 +50,7 @@ impl Submission {
         if idempotency_key.is_none() {
             jobs::check_room(&mut *service.pool.acquire().await?, service.settings.max_queued).await?;
         }
-        let (service, job_id, log_id) = (Arc::clone(service), Uuid::new_v4(), Uuid::new_v4());
+        let (service, job_id, log_id) = (Arc::clone(service), JobId::random(), JobId::random());
         let (uploads, hashes) = (Vec::new(), Vec::new());
         Ok(Self { service, kind, job_id, log_id, uploads, hashes, idempotency_key, holding: None, was_offered: false })
     }
@@ -126,7 +126,7 @@ impl Submission {
             let request = Request { seeds: Vec::new(), options: options.of_reading(), uploads: log_files };
             NewJob { id: self.log_id, kind: Kind::Read, log_id: None, request }
         });
-        let log_id = log.as_ref().map(|log| log.id).or(options.log_id);
+        let log_id = log.as_ref().map(|log| log.id).or(options.log_id.map(JobId::from));
         let (job, log) = match log {
             Some(log) if self.kind == Kind::Read => (log, None),
             log => (

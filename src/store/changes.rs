@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use sqlx::{PgPool, postgres::PgListener};
 use tokio::sync::broadcast;
-use uuid::Uuid;
+
+use super::ids::JobId;
 
 #[derive(Clone)]
-pub struct Changes(broadcast::Sender<Uuid>);
+pub struct Changes(broadcast::Sender<JobId>);
 
 /// Holds the changes that come after it was made, so none is missed between a look and a wait.
-pub struct Subscription(broadcast::Receiver<Uuid>);
+pub struct Subscription(broadcast::Receiver<JobId>);
 
 impl Default for Changes {
     fn default() -> Self {
@@ -40,7 +41,7 @@ impl Changes {
 
 impl Subscription {
     /// Waits for a change to a job of interest. Notifications are lost while the database is away, hence the patience.
-    pub async fn wait(&mut self, patience: Duration, is_of_interest: impl Fn(Uuid) -> bool) {
+    pub async fn wait(&mut self, patience: Duration, is_of_interest: impl Fn(JobId) -> bool) {
         let change = async { while self.0.recv().await.is_ok_and(|id| !is_of_interest(id)) {} };
         _ = tokio::time::timeout(patience, change).await;
         self.0 = self.0.resubscribe();

@@ -34,15 +34,17 @@ pub async fn migrate(options: &PgConnectOptions) -> Result<()> {
 
 /// Whether termsift has ever run on this database.
 pub async fn is_in_use(options: &PgConnectOptions) -> Result<bool> {
-    Ok(sqlx::query_scalar("select to_regclass('jobs') is not null").fetch_one(&mut options.connect().await?).await?)
+    let mut connection = options.connect().await?;
+    let has_jobs = sqlx::query_scalar!(r#"select to_regclass('jobs') is not null as "has_jobs!""#);
+    Ok(has_jobs.fetch_one(&mut connection).await?)
 }
 
 pub async fn ping(pool: &PgPool) -> Result<()> {
-    sqlx::query("select 1").execute(pool).await?;
+    sqlx::query!("select").execute(pool).await?;
     Ok(())
 }
 
-/// A value as text for a `::json` parameter.
+/// A value as text for a `::text::json` parameter. sqlx would send it as jsonb, which reorders keys and refuses a NUL.
 pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("stored types have only string keys")
 }

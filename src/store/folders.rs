@@ -30,7 +30,8 @@ pub fn private_data_dir(folder: &Path) -> Result<()> {
     private_folder(folder)
 }
 
-pub(super) fn about(path: &Path) -> impl Fn(io::Error) -> Error {
+/// Turns an I/O error into one that names the path.
+pub fn about(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Code::Unavailable.because(format!("{}: {error}", path.display()))
 }
 

@@ -3,20 +3,19 @@
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::PgPool;
+use sqlx::{PgPool, query, query_as};
 use utoipa::ToSchema;
-use uuid::Uuid;
 
-use super::keys::random_secret;
+use super::{ids::GlossaryId, keys::random_secret};
 use crate::error::{Code, Error, Result};
 
 const LONGEST_NAME: usize = 100;
 const MOST_GLOSSARIES: i64 = 1000;
 
-#[derive(Debug, Clone, Serialize, ToSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Glossary {
     #[serde(skip)]
-    pub id: Uuid,
+    pub id: GlossaryId,
     pub name: String,
     /// How many terms are accepted.
     pub accepted: i64,
@@ -28,12 +27,6 @@ pub struct Glossary {
     pub link: Option<String>,
     pub created_at: DateTime<Utc>,
     pub updated_at: DateTime<Utc>,
-}
-
-macro_rules! select {
-    ($rest:literal) => {
-        concat!("select *, '/dictionaries/' || token as link from glossaries ", $rest)
-    };
 }
 
 /// A name must stand in a URL's path and in a file's name.
@@ -56,9 +49,16 @@ pub async fn create(pool: &PgPool, owner: &str, name: &str) -> Result<bool> {
             starts with a letter or a digit"
         )));
     }
-    let sql = "insert into glossaries (owner, name) select $1, $2
-        where (select count(*) from glossaries where owner = $1) < $3 on conflict do nothing";
-    let is_new = sqlx::query(sql).bind(owner).bind(name).bind(MOST_GLOSSARIES).execute(pool).await?.rows_affected() > 0;
+    let inserted = query!(
+        "insert into glossaries (owner, name) select $1, $2
+        where (select count(*) from glossaries where owner = $1) < $3 on conflict do nothing",
+        owner,
+        name,
+        MOST_GLOSSARIES,
+    )
+    .execute(pool)
+    .await?;
+    let is_new = inserted.rows_affected() > 0;
     if !is_new && find(pool, owner, name).await?.is_none() {
         return Err(Code::LimitExceeded.because(format!("you have {MOST_GLOSSARIES} glossaries; delete some first")));
     }
@@ -66,8 +66,16 @@ pub async fn create(pool: &PgPool, owner: &str, name: &str) -> Result<bool> {
 }
 
 pub async fn find(pool: &PgPool, owner: &str, name: &str) -> Result<Option<Glossary>> {
-    let query = sqlx::query_as(select!("where owner = $1 and name = $2"));
-    Ok(query.bind(owner).bind(is_valid(name).then_some(name)).fetch_optional(pool).await?)
+    let valid_name = is_valid(name).then_some(name);
+    let glossary = query_as!(
+        Glossary,
+        "select id, name, accepted, rejected, version, created_at, updated_at,
+            '/dictionaries/' || token as link
+        from glossaries where owner = $1 and name = $2",
+        owner,
+        valid_name,
+    );
+    Ok(glossary.fetch_optional(pool).await?)
 }
 
 pub async fn get(pool: &PgPool, owner: &str, name: &str) -> Result<Glossary> {
@@ -78,27 +86,45 @@ pub async fn get(pool: &PgPool, owner: &str, name: &str) -> Result<Glossary> {
 }
 
 pub async fn list(pool: &PgPool, owner: &str) -> Result<Vec<Glossary>> {
-    Ok(sqlx::query_as(select!("where owner = $1 order by name")).bind(owner).fetch_all(pool).await?)
+    let glossaries = query_as!(
+        Glossary,
+        "select id, name, accepted, rejected, version, created_at, updated_at,
+            '/dictionaries/' || token as link
+        from glossaries where owner = $1 order by name",
+        owner,
+    );
+    Ok(glossaries.fetch_all(pool).await?)
 }
 
-pub async fn delete(pool: &PgPool, id: Uuid) -> Result<()> {
-    sqlx::query("delete from glossaries where id = $1").bind(id).execute(pool).await?;
+pub async fn delete(pool: &PgPool, id: GlossaryId) -> Result<()> {
+    query!("delete from glossaries where id = $1", id.uuid()).execute(pool).await?;
     Ok(())
 }
 
 /// Gives the glossary a link unless it has one.
-pub async fn share(pool: &PgPool, id: Uuid) -> Result<()> {
-    let query = sqlx::query("update glossaries set token = coalesce(token, $2) where id = $1");
-    query.bind(id).bind(BASE64_URL_SAFE_NO_PAD.encode(random_secret()?)).execute(pool).await?;
+pub async fn share(pool: &PgPool, id: GlossaryId) -> Result<()> {
+    let token = BASE64_URL_SAFE_NO_PAD.encode(random_secret()?);
+    query!("update glossaries set token = coalesce(token, $2) where id = $1", id.uuid(), token).execute(pool).await?;
     Ok(())
 }
 
-pub async fn revoke_link(pool: &PgPool, id: Uuid) -> Result<()> {
-    sqlx::query("update glossaries set token = null where id = $1").bind(id).execute(pool).await?;
+pub async fn revoke_link(pool: &PgPool, id: GlossaryId) -> Result<()> {
+    query!("update glossaries set token = null where id = $1", id.uuid()).execute(pool).await?;
     Ok(())
 }
 
 pub async fn by_token(pool: &PgPool, token: &str) -> Result<Glossary> {
-    let query = sqlx::query_as(select!("where token = $1")).bind((!token.contains('\0')).then_some(token));
-    query.fetch_optional(pool).await?.ok_or_else(|| Code::NotFound.because("the link is unknown or has been revoked"))
+    // Postgres refuses text with a NUL.
+    let valid_token = (!token.contains('\0')).then_some(token);
+    let glossary = query_as!(
+        Glossary,
+        "select id, name, accepted, rejected, version, created_at, updated_at,
+            '/dictionaries/' || token as link
+        from glossaries where token = $1",
+        valid_token,
+    );
+    glossary
+        .fetch_optional(pool)
+        .await?
+        .ok_or_else(|| Code::NotFound.because("the link is unknown or has been revoked"))
 }

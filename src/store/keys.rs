@@ -3,17 +3,16 @@
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::{DateTime, Utc};
 use sha2::{Digest, Sha256};
-use sqlx::PgPool;
-use uuid::Uuid;
+use sqlx::{PgPool, query, query_as, query_scalar};
 
+use super::ids::KeyId;
 use crate::error::{Code, Result};
 
 /// The owner of what is made without a key.
 pub const LOCAL_OWNER: &str = "local";
 
-#[derive(sqlx::FromRow)]
 pub struct Key {
-    pub id: Uuid,
+    pub id: KeyId,
     pub owner: String,
     pub created_at: DateTime<Utc>,
     pub revoked_at: Option<DateTime<Utc>>,
@@ -25,38 +24,59 @@ pub fn random_secret() -> Result<[u8; 32]> {
     Ok(secret)
 }
 
+fn hash(key: &str) -> Vec<u8> {
+    Sha256::digest(key).to_vec()
+}
+
 /// Returns the key's id, and the key.
-pub async fn create(pool: &PgPool, owner: &str) -> Result<(Uuid, String)> {
-    let (id, key) = (Uuid::new_v4(), format!("tsk_{}", BASE64_URL_SAFE_NO_PAD.encode(random_secret()?)));
-    let query = sqlx::query("insert into api_keys (id, owner, sha256) values ($1, $2, $3)");
-    query.bind(id).bind(owner).bind(&Sha256::digest(&key)[..]).execute(pool).await?;
+pub async fn create(pool: &PgPool, owner: &str) -> Result<(KeyId, String)> {
+    let id = KeyId::random();
+    let key = format!("tsk_{}", BASE64_URL_SAFE_NO_PAD.encode(random_secret()?));
+    query!("insert into api_keys (id, owner, sha256) values ($1, $2, $3)", id.uuid(), owner, hash(&key))
+        .execute(pool)
+        .await?;
     Ok((id, key))
 }
 
 /// Whether an owner has any job, log or glossary.
 pub async fn has_data(pool: &PgPool, owner: &str) -> Result<bool> {
-    let sql = "select exists (select from jobs where owner = $1) or exists (select from glossaries where owner = $1)";
-    Ok(sqlx::query_scalar(sql).bind(owner).fetch_one(pool).await?)
+    let has_data = query_scalar!(
+        r#"select exists (select from jobs where owner = $1)
+            or exists (select from glossaries where owner = $1) as "has_data!""#,
+        owner,
+    );
+    Ok(has_data.fetch_one(pool).await?)
 }
 
 pub async fn list(pool: &PgPool) -> Result<Vec<Key>> {
-    Ok(sqlx::query_as("select id, owner, created_at, revoked_at from api_keys order by created_at")
-        .fetch_all(pool)
-        .await?)
+    let keys = query_as!(Key, "select id, owner, created_at, revoked_at from api_keys order by created_at");
+    Ok(keys.fetch_all(pool).await?)
 }
 
 /// Revokes a key, given itself or its id.
 pub async fn revoke(pool: &PgPool, key_or_id: &str) -> Result<()> {
-    let sql = "update api_keys set revoked_at = coalesce(revoked_at, now()) where id::text = $1 or sha256 = $2";
-    match sqlx::query(sql).bind(key_or_id).bind(&Sha256::digest(key_or_id)[..]).execute(pool).await?.rows_affected() {
-        0 => Err(Code::NotFound.because("there is no such key; `termsift keys list` shows the ids")),
-        _ => Ok(()),
+    let revoked = query!(
+        "update api_keys set revoked_at = coalesce(revoked_at, now())
+        where id::text = $1 or sha256 = $2",
+        key_or_id,
+        hash(key_or_id),
+    )
+    .execute(pool)
+    .await?;
+    if revoked.rows_affected() == 0 {
+        return Err(Code::NotFound.because("there is no such key; `termsift keys list` shows the ids"));
     }
+    Ok(())
 }
 
 /// The owner of a live key, and whether any key has ever been made.
 pub async fn look_up(pool: &PgPool, key: &str) -> Result<(Option<String>, bool)> {
-    let sql =
-        "select (select owner from api_keys where sha256 = $1 and revoked_at is null), exists (select from api_keys)";
-    Ok(sqlx::query_as(sql).bind(&Sha256::digest(key)[..]).fetch_one(pool).await?)
+    let found = query!(
+        r#"select (select owner from api_keys where sha256 = $1 and revoked_at is null) as owner,
+            exists (select from api_keys) as "has_keys!""#,
+        hash(key),
+    )
+    .fetch_one(pool)
+    .await?;
+    Ok((found.owner, found.has_keys))
 }

@@ -2,17 +2,17 @@
 
 pub mod changes;
 pub mod chunks;
-pub mod cluster;
 pub mod crawl;
 mod database;
 pub mod decisions;
 pub mod folders;
 pub mod glossaries;
+pub mod ids;
 pub mod jobs;
 pub mod keys;
+mod object_errors;
 pub mod objects;
 mod pieces;
-mod postgres_programs;
 pub mod queue;
 pub mod record;
 pub mod results;

@@ -2,7 +2,6 @@
 //! files that are there already.
 
 use std::{
-    error::Error as _,
     io,
     path::{Path as FilePath, PathBuf},
     sync::Arc,
@@ -16,16 +15,17 @@ use object_store::{
 };
 use tokio::runtime::Handle;
 use url::Url;
-use uuid::Uuid;
 
 use super::{
     folders::private_folder,
+    ids::JobId,
+    object_errors::of_named,
     pieces::{self, Layout},
     record::{Part, Upload},
 };
 use crate::{
     crawl::install_crypto,
-    error::{Code, Error, Result},
+    error::{Code, Result},
     limits::exceeded,
     text::input::Input,
 };
@@ -188,7 +188,7 @@ impl Storage {
     }
 
     /// Removes a job's uploads.
-    pub async fn remove(&self, id: Uuid) -> Result<()> {
+    pub async fn remove(&self, id: JobId) -> Result<()> {
         let Some(folder) = &self.on_disk else {
             let objects = &self.uploads.objects;
             let files = objects.list(Some(&self.uploads.join(&id.to_string()))).map_ok(|file| file.location);
@@ -198,39 +198,6 @@ impl Storage {
         match tokio::fs::remove_dir_all(folder.join(id.to_string())).await {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Code::Unavailable.because(error.to_string())),
             _ => Ok(()),
-        }
-    }
-}
-
-/// What an error means if the file is one that a job has named.
-pub(super) fn of_named(error: object_store::Error) -> Error {
-    use object_store::Error::{NotFound, PermissionDenied, Precondition};
-    Code::UnreadableInput.because(match error {
-        NotFound { .. } => "there is no such file; the URL of a folder ends in a slash",
-        Precondition { .. } => "the file changed after the job was submitted; submit it again",
-        PermissionDenied { .. } => "termsift may not read this file",
-        other if io_kind(&other) == Some(io::ErrorKind::PermissionDenied) => "termsift may not read this file",
-        other => return other.into(),
-    })
-}
-
-fn io_kind(error: &object_store::Error) -> Option<io::ErrorKind> {
-    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.find_map(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind)
-}
-
-impl From<object_store::Error> for Error {
-    fn from(error: object_store::Error) -> Self {
-        match (io_kind(&error), &error) {
-            (_, object_store::Error::NotFound { .. }) => Code::Internal
-                .because("an upload is gone from the storage; check that every process has one --storage-url"),
-            (Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge), _) => {
-                io::Error::from(io::ErrorKind::StorageFull).into()
-            }
-            _ => {
-                tracing::error!(%error, "the storage failed");
-                Code::Unavailable.because("the storage cannot be reached just now; try again shortly")
-            }
         }
     }
 }

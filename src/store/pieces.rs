@@ -14,7 +14,7 @@ use object_store::{GetOptions, GetResultPayload, ObjectStore, ObjectStoreExt, Pu
 use tokio::{runtime::Handle, task::JoinSet};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::objects::of_named;
+use super::object_errors::of_named;
 use crate::{
     error::{Code, Error, Result},
     text::input,

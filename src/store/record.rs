@@ -6,8 +6,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use utoipa::ToSchema;
-use uuid::Uuid;
 
+use super::ids::JobId;
 use crate::{
     corpus::CorpusReport,
     error::Error,
@@ -124,11 +124,13 @@ pub struct JobProgress {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Job {
-    pub id: Uuid,
+    #[schema(value_type = Uuid)]
+    pub id: JobId,
     pub status: Status,
     pub progress: JobProgress,
     /// The stored log, which other jobs can use too.
-    pub log_id: Option<Uuid>,
+    #[schema(value_type = Option<Uuid>)]
+    pub log_id: Option<JobId>,
     /// Without the lists `dictionary` and `stop_list`.
     pub options: Options,
     pub seeds: Vec<SeedReport>,
@@ -153,7 +155,8 @@ pub struct Job {
 /// A stored click graph.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Log {
-    pub id: Uuid,
+    #[schema(value_type = Uuid)]
+    pub id: JobId,
     pub status: Status,
     pub progress: JobProgress,
     pub report: Option<LogReport>,
@@ -169,27 +172,28 @@ impl From<Job> for Log {
     }
 }
 
-#[derive(sqlx::FromRow)]
+/// A row of the view `job_views`.
 pub(super) struct JobRow {
-    id: Uuid,
-    log_id: Option<Uuid>,
-    status: Status,
-    step: Step,
-    done: i64,
-    total: Option<i64>,
-    seconds_left: Option<i64>,
-    options: Json<Options>,
-    summary: Json<Summary>,
-    log_summary: Option<Json<Summary>>,
-    error: Option<Json<Error>>,
-    created_at: DateTime<Utc>,
-    started_at: Option<DateTime<Utc>>,
-    finished_at: Option<DateTime<Utc>>,
+    pub id: JobId,
+    pub log_id: Option<JobId>,
+    pub status: Status,
+    pub step: Step,
+    pub done: i64,
+    pub total: Option<i64>,
+    pub seconds_left: Option<i64>,
+    pub options: Json<Options>,
+    pub summary: Json<Summary>,
+    pub log_summary: Option<Json<Summary>>,
+    pub error: Option<Json<Error>>,
+    pub created_at: DateTime<Utc>,
+    pub started_at: Option<DateTime<Utc>>,
+    pub finished_at: Option<DateTime<Utc>>,
 }
 
 impl From<JobRow> for Job {
     fn from(row: JobRow) -> Self {
-        let (Json(own), log) = (row.summary, row.log_summary.unwrap_or_default().0);
+        let Json(own) = row.summary;
+        let Json(log) = row.log_summary.unwrap_or_default();
         let report = own.report.or(log.report);
         let warnings =
             report.iter().flat_map(|report| report.warnings.clone()).chain(own.warnings.into_values().flatten());

@@ -2,11 +2,10 @@
 //! page of results parses nothing.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use sqlx::{PgConnection, PgPool, types::Json};
+use sqlx::{PgConnection, PgPool, query, query_as, query_scalar, types::Json};
 use utoipa::ToSchema;
-use uuid::Uuid;
 
-use super::{database::json, record::name_of};
+use super::{database::json, ids::JobId, record::name_of};
 use crate::{
     error::{Code, Result},
     export::listing::Outline,
@@ -53,10 +52,16 @@ pub struct Trace {
     pub convergence: Convergence,
 }
 
+#[derive(Clone, Copy)]
+enum Table {
+    Queries,
+    Pages,
+    Terms,
+}
+
 /// Rows made ready off the async runtime: for each, a value to filter by and the body.
 pub struct Rows {
-    clear: &'static str,
-    insert: &'static str,
+    table: Table,
     labels: Vec<String>,
     bodies: Vec<String>,
     /// Only terms have them.
@@ -66,10 +71,7 @@ pub struct Rows {
 impl Rows {
     pub fn queries(queries: &[DomainQuery], options: &Options) -> Self {
         Self {
-            clear: "delete from queries where job_id = $1",
-            insert:
-                "insert into queries select $1, $2 + n, body::json, label::boolean from unnest($3::text[], $4::text[])
-                with ordinality as t (label, body, n)",
+            table: Table::Queries,
             labels: queries.iter().map(|query| query.may_show(options).to_string()).collect(),
             profiles: Vec::new(),
             bodies: RankedQuery::all(queries).iter().map(json).collect(),
@@ -78,9 +80,7 @@ impl Rows {
 
     pub fn pages(pages: &[PageOutcome]) -> Self {
         Self {
-            clear: "delete from pages where job_id = $1",
-            insert: "insert into pages select $1, $2 + n, label, body::json from unnest($3::text[], $4::text[])
-                with ordinality as t (label, body, n)",
+            table: Table::Pages,
             labels: pages.iter().map(|page| name_of(page.status)).collect(),
             profiles: Vec::new(),
             bodies: pages.iter().map(json).collect(),
@@ -89,42 +89,82 @@ impl Rows {
 
     pub fn terms(terms: &[Term]) -> Self {
         let (labels, profiles) = terms.iter().map(Outline::of).map(|outline| (outline.forms, outline.profile)).unzip();
-        Self {
-            clear: "delete from terms where job_id = $1",
-            insert: "insert into terms select $1, $2 + n, label, body::json, profile
-                from unnest($3::text[], $4::text[], $5::bytea[]) with ordinality as t (label, body, profile, n)",
-            labels,
-            profiles,
-            bodies: terms.iter().map(json).collect(),
-        }
+        Self { table: Table::Terms, labels, profiles, bodies: terms.iter().map(json).collect() }
     }
 
-    pub async fn save(&self, connection: &mut PgConnection, job: Uuid) -> Result<()> {
-        sqlx::query(self.clear).bind(job).execute(&mut *connection).await?;
-        for (batch, (labels, bodies)) in self.labels.chunks(BATCH).zip(self.bodies.chunks(BATCH)).enumerate() {
-            let query = sqlx::query(self.insert).bind(job).bind((batch * BATCH) as i64);
-            let profiles = self.profiles.chunks(BATCH).nth(batch).unwrap_or_default();
-            query.bind(labels).bind(bodies).bind(profiles).execute(&mut *connection).await?;
+    /// Stores the rows in place of any that the job had.
+    pub async fn save(&self, connection: &mut PgConnection, job: JobId) -> Result<()> {
+        self.clear(connection, job).await?;
+        for start in (0..self.bodies.len()).step_by(BATCH) {
+            self.insert_batch(connection, job, start).await?;
         }
+        Ok(())
+    }
+
+    async fn clear(&self, connection: &mut PgConnection, job: JobId) -> Result<()> {
+        let delete = match self.table {
+            Table::Queries => query!("delete from queries where job_id = $1", job.uuid()),
+            Table::Pages => query!("delete from pages where job_id = $1", job.uuid()),
+            Table::Terms => query!("delete from terms where job_id = $1", job.uuid()),
+        };
+        delete.execute(connection).await?;
+        Ok(())
+    }
+
+    async fn insert_batch(&self, connection: &mut PgConnection, job: JobId, start: usize) -> Result<()> {
+        let end = self.bodies.len().min(start + BATCH);
+        let labels = &self.labels[start..end];
+        let bodies = &self.bodies[start..end];
+        let rows_before = start as i64;
+        let insert = match self.table {
+            Table::Queries => query!(
+                "insert into queries select $1, $2 + n, body::json, may_show::boolean
+                from unnest($3::text[], $4::text[]) with ordinality as t (may_show, body, n)",
+                job.uuid(),
+                rows_before,
+                labels,
+                bodies,
+            ),
+            Table::Pages => query!(
+                "insert into pages select $1, $2 + n, status, body::json
+                from unnest($3::text[], $4::text[]) with ordinality as t (status, body, n)",
+                job.uuid(),
+                rows_before,
+                labels,
+                bodies,
+            ),
+            Table::Terms => query!(
+                "insert into terms select $1, $2 + n, forms, body::json, profile
+                from unnest($3::text[], $4::text[], $5::bytea[])
+                    with ordinality as t (forms, body, profile, n)",
+                job.uuid(),
+                rows_before,
+                labels,
+                bodies,
+                &self.profiles[start..end],
+            ),
+        };
+        insert.execute(connection).await?;
         Ok(())
     }
 }
 
 pub async fn save_trace(
     connection: &mut PgConnection,
-    job: Uuid,
+    job: JobId,
     stage: Stage,
     trace: Option<Convergence>,
 ) -> Result<()> {
     let Some(convergence) = trace else { return Ok(()) };
-    let sql =
-        "insert into traces values ($1, $2, $3::json) on conflict (job_id, stage) do update set body = excluded.body";
-    sqlx::query(sql)
-        .bind(job)
-        .bind(name_of(stage))
-        .bind(json(&Trace { stage, convergence }))
-        .execute(connection)
-        .await?;
+    query!(
+        "insert into traces values ($1, $2, $3::text::json)
+        on conflict (job_id, stage) do update set body = excluded.body",
+        job.uuid(),
+        name_of(stage),
+        json(&Trace { stage, convergence }),
+    )
+    .execute(connection)
+    .await?;
     Ok(())
 }
 
@@ -148,82 +188,150 @@ pub struct Range {
     pub top: u32,
 }
 
-/// The statements for a slice of a table: of all its rows, whose ranks have no gaps, and of those that meet a condition.
-macro_rules! slices_of {
-    ($table:literal, $condition:literal) => {
-        [
-            slices_of!(@ $table, "rank > $2 and rank <= $2 + $3 order by rank", "coalesce(max(rank), 0)::bigint", "$4::text is null"),
-            slices_of!(@ $table, concat!($condition, " order by rank offset $2 limit $3"), "count(*)", $condition),
-        ]
-    };
-    (@ $table:literal, $rows:expr, $total:literal, $counted:literal) => {
-        concat!(
-            "select (select '[' || coalesce(string_agg(body::text, ','), '') || ']'",
-            " from (select body from ", $table, " where job_id = $1 and ", $rows, ") as t) as array,",
-            " (select ", $total, " from ", $table, " where job_id = $1 and ", $counted, ") as total"
-        )
-    };
+/// Ranks have no gaps, so a slice of a whole list is a range of ranks, and the last rank is the list's length.
+pub async fn queries(pool: &PgPool, job: JobId, range: Range) -> Result<Slice> {
+    let slice = query_as!(
+        Slice,
+        r#"select '[' || coalesce(string_agg(body::text, ','), '') || ']' as "array!",
+            (select coalesce(max(rank), 0)::bigint from queries where job_id = $1) as "total!"
+        from (select body from queries
+            where job_id = $1 and rank > $2::bigint and rank <= $2 + $3::bigint
+            order by rank) as t"#,
+        job.uuid(),
+        i64::from(range.offset),
+        i64::from(range.top),
+    );
+    Ok(slice.fetch_one(pool).await?)
 }
 
-async fn slice(
-    pool: &PgPool,
-    [all, some]: [&'static str; 2],
-    job: Uuid,
-    range: Range,
-    label: Option<String>,
-) -> Result<Slice> {
-    let query = sqlx::query_as(if label.is_some() { some } else { all }).bind(job).bind(i64::from(range.offset));
-    Ok(query.bind(i64::from(range.top)).bind(label).fetch_one(pool).await?)
+pub async fn pages(pool: &PgPool, job: JobId, range: Range, status: Option<PageStatus>) -> Result<Slice> {
+    match status {
+        Some(status) => pages_with_status(pool, job, range, status).await,
+        None => all_pages(pool, job, range).await,
+    }
 }
 
-pub async fn queries(pool: &PgPool, job: Uuid, range: Range) -> Result<Slice> {
-    slice(pool, slices_of!("queries", "false"), job, range, None).await
+async fn all_pages(pool: &PgPool, job: JobId, range: Range) -> Result<Slice> {
+    let slice = query_as!(
+        Slice,
+        r#"select '[' || coalesce(string_agg(body::text, ','), '') || ']' as "array!",
+            (select coalesce(max(rank), 0)::bigint from pages where job_id = $1) as "total!"
+        from (select body from pages
+            where job_id = $1 and rank > $2::bigint and rank <= $2 + $3::bigint
+            order by rank) as t"#,
+        job.uuid(),
+        i64::from(range.offset),
+        i64::from(range.top),
+    );
+    Ok(slice.fetch_one(pool).await?)
 }
 
-pub async fn pages(pool: &PgPool, job: Uuid, range: Range, status: Option<PageStatus>) -> Result<Slice> {
-    slice(pool, slices_of!("pages", "status = $4"), job, range, status.map(name_of)).await
+async fn pages_with_status(pool: &PgPool, job: JobId, range: Range, status: PageStatus) -> Result<Slice> {
+    let slice = query_as!(
+        Slice,
+        r#"select '[' || coalesce(string_agg(body::text, ','), '') || ']' as "array!",
+            (select count(*) from pages where job_id = $1 and status = $4) as "total!"
+        from (select body from pages
+            where job_id = $1 and status = $4
+            order by rank offset $2 limit $3) as t"#,
+        job.uuid(),
+        i64::from(range.offset),
+        i64::from(range.top),
+        name_of(status),
+    );
+    Ok(slice.fetch_one(pool).await?)
 }
 
 /// With `search`, only the terms that hold that text, under the fold.
-pub async fn terms(pool: &PgPool, job: Uuid, range: Range, search: Option<&str>) -> Result<Slice> {
-    slice(pool, slices_of!("terms", "strpos(forms, $4) > 0"), job, range, search.map(fold_term)).await
+pub async fn terms(pool: &PgPool, job: JobId, range: Range, search: Option<&str>) -> Result<Slice> {
+    match search {
+        Some(search) => terms_holding(pool, job, range, search).await,
+        None => all_terms(pool, job, range).await,
+    }
+}
+
+async fn all_terms(pool: &PgPool, job: JobId, range: Range) -> Result<Slice> {
+    let slice = query_as!(
+        Slice,
+        r#"select '[' || coalesce(string_agg(body::text, ','), '') || ']' as "array!",
+            (select coalesce(max(rank), 0)::bigint from terms where job_id = $1) as "total!"
+        from (select body from terms
+            where job_id = $1 and rank > $2::bigint and rank <= $2 + $3::bigint
+            order by rank) as t"#,
+        job.uuid(),
+        i64::from(range.offset),
+        i64::from(range.top),
+    );
+    Ok(slice.fetch_one(pool).await?)
+}
+
+async fn terms_holding(pool: &PgPool, job: JobId, range: Range, search: &str) -> Result<Slice> {
+    let slice = query_as!(
+        Slice,
+        r#"select '[' || coalesce(string_agg(body::text, ','), '') || ']' as "array!",
+            (select count(*) from terms where job_id = $1 and strpos(forms, $4) > 0) as "total!"
+        from (select body from terms
+            where job_id = $1 and strpos(forms, $4) > 0
+            order by rank offset $2 limit $3) as t"#,
+        job.uuid(),
+        i64::from(range.offset),
+        i64::from(range.top),
+        fold_term(search),
+    );
+    Ok(slice.fetch_one(pool).await?)
 }
 
 /// The terms of these ranks, in the order given.
-pub async fn terms_at(pool: &PgPool, job: Uuid, ranks: Vec<i64>) -> Result<Slice> {
+pub async fn terms_at(pool: &PgPool, job: JobId, ranks: Vec<i64>) -> Result<Slice> {
     let sql = "select '[' || coalesce(string_agg(body::text, ','), '') || ']' as array, count(*) as total
         from (select (select body from terms where job_id = $1 and rank = wanted) as body
             from unnest($2::bigint[]) as wanted) as t";
-    // A plan kept from when the table was small would scan it once for each rank.
-    Ok(sqlx::query_as(sql).persistent(false).bind(job).bind(ranks).fetch_one(pool).await?)
+    // A plan kept from when the table was small would scan it once for each rank, and the macros always keep the plan.
+    Ok(query_as(sql).persistent(false).bind(job).bind(ranks).fetch_one(pool).await?)
 }
 
 /// One term, as JSON.
-pub async fn term(pool: &PgPool, job: Uuid, rank: u32) -> Result<Option<String>> {
-    let query = sqlx::query_scalar("select body::text from terms where job_id = $1 and rank = $2");
-    Ok(query.bind(job).bind(i64::from(rank)).fetch_optional(pool).await?)
+pub async fn term(pool: &PgPool, job: JobId, rank: u32) -> Result<Option<String>> {
+    let body = query_scalar!(
+        r#"select body::text as "body!" from terms where job_id = $1 and rank = $2::bigint"#,
+        job.uuid(),
+        i64::from(rank)
+    );
+    Ok(body.fetch_optional(pool).await?)
 }
 
 /// Every term, best first, without its evidence.
-pub async fn outlines(pool: &PgPool, job: Uuid) -> Result<Vec<Outline>> {
-    let query = sqlx::query_as("select forms, profile from terms where job_id = $1 order by rank");
-    Ok(query.bind(job).fetch_all(pool).await?.into_iter().map(|(forms, profile)| Outline { forms, profile }).collect())
+pub async fn outlines(pool: &PgPool, job: JobId) -> Result<Vec<Outline>> {
+    let rows =
+        query!("select forms, profile from terms where job_id = $1 order by rank", job.uuid()).fetch_all(pool).await?;
+    Ok(rows.into_iter().map(|row| Outline { forms: row.forms, profile: row.profile }).collect())
 }
 
 /// The best of the field's queries that `min_users` users typed.
-pub async fn showable_queries(pool: &PgPool, job: Uuid, top: i64) -> Result<Vec<RankedQuery>> {
-    let sql = "select body from queries where job_id = $1 and may_show order by rank limit $2";
-    let queries: Vec<Json<RankedQuery>> = sqlx::query_scalar(sql).bind(job).bind(top).fetch_all(pool).await?;
-    Ok(queries.into_iter().map(|query| query.0).filter(|query| query.in_field).collect())
+pub async fn showable_queries(pool: &PgPool, job: JobId, top: i64) -> Result<Vec<RankedQuery>> {
+    let queries = query_scalar!(
+        r#"select body as "body: Json<RankedQuery>" from queries
+        where job_id = $1 and may_show order by rank limit $2"#,
+        job.uuid(),
+        top,
+    )
+    .fetch_all(pool)
+    .await?;
+    Ok(queries.into_iter().map(|Json(query)| query).filter(|query| query.in_field).collect())
 }
 
 /// The name of the glossary that a job was run with.
-pub async fn glossary_of(pool: &PgPool, job: Uuid) -> Result<Option<String>> {
-    let query = sqlx::query_scalar::<_, Json<Options>>("select options from jobs where id = $1");
-    Ok(query.bind(job).fetch_optional(pool).await?.and_then(|options| options.0.glossary))
+pub async fn glossary_of(pool: &PgPool, job: JobId) -> Result<Option<String>> {
+    let options = query_scalar!(r#"select options as "options: Json<Options>" from jobs where id = $1"#, job.uuid())
+        .fetch_optional(pool)
+        .await?;
+    Ok(options.and_then(|Json(options)| options.glossary))
 }
 
-pub async fn traces(pool: &PgPool, job: Uuid) -> Result<Vec<Trace>> {
-    let query = sqlx::query_scalar::<_, Json<Trace>>("select body from traces where job_id = $1 order by stage");
-    Ok(query.bind(job).fetch_all(pool).await?.into_iter().map(|trace| trace.0).collect())
+pub async fn traces(pool: &PgPool, job: JobId) -> Result<Vec<Trace>> {
+    let traces =
+        query_scalar!(r#"select body as "body: Json<Trace>" from traces where job_id = $1 order by stage"#, job.uuid())
+            .fetch_all(pool)
+            .await?;
+    Ok(traces.into_iter().map(|Json(trace)| trace).collect())
 }

@@ -1,18 +1,26 @@
 //! A job's sweep of α.
 
-use sqlx::{PgConnection, PgPool, types::Json};
-use uuid::Uuid;
+use sqlx::{PgConnection, PgPool, query, query_scalar, types::Json};
 
-use super::database::json;
+use super::{database::json, ids::JobId};
 use crate::{error::Result, pipeline::SweepPoint};
 
-pub async fn save(connection: &mut PgConnection, job: Uuid, points: &[SweepPoint]) -> Result<()> {
-    let sql = "insert into sweeps values ($1, $2::json) on conflict (job_id) do update set points = excluded.points";
-    sqlx::query(sql).bind(job).bind(json(&points)).execute(connection).await?;
+pub async fn save(connection: &mut PgConnection, job: JobId, points: &[SweepPoint]) -> Result<()> {
+    query!(
+        "insert into sweeps values ($1, $2::text::json)
+        on conflict (job_id) do update set points = excluded.points",
+        job.uuid(),
+        json(&points),
+    )
+    .execute(connection)
+    .await?;
     Ok(())
 }
 
-pub async fn load(pool: &PgPool, job: Uuid) -> Result<Option<Vec<SweepPoint>>> {
-    let query = sqlx::query_scalar::<_, Json<Vec<SweepPoint>>>("select points from sweeps where job_id = $1");
-    Ok(query.bind(job).fetch_optional(pool).await?.map(|points| points.0))
+pub async fn load(pool: &PgPool, job: JobId) -> Result<Option<Vec<SweepPoint>>> {
+    let points =
+        query_scalar!(r#"select points as "points: Json<Vec<SweepPoint>>" from sweeps where job_id = $1"#, job.uuid())
+            .fetch_optional(pool)
+            .await?;
+    Ok(points.map(|Json(points)| points))
 }

@@ -9,9 +9,11 @@ use termsift::{
     jobs::crawl_memory::StoredMemory,
     pipeline::outcome::PageStatus::*,
     progress::Progress,
-    store::crawl::{forget_job, purge_expired},
+    store::{
+        crawl::{forget_job, purge_expired},
+        ids::JobId,
+    },
 };
-use uuid::Uuid;
 
 use crate::{
     crawl::{crawl_with, crawler, statuses, text},
@@ -22,7 +24,7 @@ use crate::{
 const MINUTE: Duration = Duration::from_mins(1);
 
 fn job(pool: &PgPool, owner: &str) -> StoredMemory {
-    StoredMemory { pool: pool.clone(), owner: owner.into(), job: Uuid::new_v4() }
+    StoredMemory { pool: pool.clone(), owner: owner.into(), job: JobId::random() }
 }
 
 async fn cached_pages(pool: &PgPool) -> i64 {

@@ -10,7 +10,7 @@ const LAYERS: [&[&str]; 7] = [
     &["text", "rank"],
     &["querylog", "corpus", "terms"],
     &["pipeline", "eval", "export"],
-    &["store", "crawl", "spark"],
+    &["store", "postgres", "crawl", "spark"],
     &["jobs"],
     &["cli", "api", "ui", "lib", "main"],
 ];

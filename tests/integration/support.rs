@@ -27,10 +27,7 @@ use reqwest::{
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, ConnectOptions, PgPool};
 use tempfile::{NamedTempFile, TempDir};
-use termsift::{
-    crawl::guarded_client,
-    store::{self, cluster::Cluster},
-};
+use termsift::{crawl::guarded_client, postgres::Cluster, store};
 use url::Url;
 
 /// How long anything may take before a test gives up. It is no measure of speed.

@@ -24,9 +24,11 @@ use sqlx::{
     postgres::{PgConnectOptions, PgSslMode},
 };
 
-use super::folders::{about, private_data_dir, private_folder};
-use super::postgres_programs::{Programs, run};
-use crate::error::{Code, Result};
+use super::programs::{Programs, run};
+use crate::{
+    error::{Code, Result},
+    store::folders::{about, private_data_dir, private_folder},
+};
 
 const ROLE: &str = "termsift";
 const DATABASE: &str = "postgres";
