@@ -27,7 +27,10 @@ impl Changes {
                 && listener.listen("job_changed").await.is_ok()
             {
                 while let Ok(notification) = listener.recv().await {
-                    _ = notification.payload().parse().map(|id| self.0.send(id));
+                    if let Ok(job) = notification.payload().parse() {
+                        // This fails only when nobody is waiting.
+                        _ = self.0.send(job);
+                    }
                 }
             }
             tokio::time::sleep(Duration::from_millis(500)).await;

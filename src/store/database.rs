@@ -44,7 +44,7 @@ pub async fn ping(pool: &PgPool) -> Result<()> {
     Ok(())
 }
 
-/// A value as text for a `::text::json` parameter. sqlx would send it as jsonb, which reorders keys and refuses a NUL.
+/// A value as text for a `::text::json` parameter. sqlx would send jsonb, which reorders keys and refuses a NUL.
 pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("stored types have only string keys")
 }

@@ -11,8 +11,9 @@ use std::{
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use object_store::{
-    ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem, path::Path,
+    ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem, path::Path,
 };
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::runtime::Handle;
 use url::Url;
 
@@ -50,6 +51,12 @@ fn locate(url: &Url) -> Option<(String, Path)> {
     Some((store, Path::from_url_path(url.path()).ok().filter(|_| is_plain)?))
 }
 
+/// Names that begin with `.` or `_` are a lake's bookkeeping.
+fn is_hidden(file: &Path, folder: &Path) -> bool {
+    let mut names = file.prefix_match(folder).into_iter().flatten();
+    names.any(|name| name.as_ref().starts_with(['.', '_']))
+}
+
 impl Folder {
     /// S3's address and keys come from the usual `AWS_*` variables.
     fn at(url: &Url, setting: &str) -> Result<Self> {
@@ -72,6 +79,17 @@ impl Folder {
 
     fn holds(&self, store: &str, path: &Path) -> bool {
         self.store == store && path.prefix_matches(&self.path)
+    }
+
+    fn named_upload(&self, part: Part, file: &ObjectMeta) -> Upload {
+        let escaped = utf8_percent_encode(file.location.as_ref(), NON_ALPHANUMERIC);
+        Upload {
+            part,
+            name: format!("{}/{}", self.store, file.location),
+            path: format!("{}/{escaped}", self.store),
+            bytes: file.size,
+            is_named: true,
+        }
     }
 
     fn join(&self, name: &str) -> Path {
@@ -139,8 +157,7 @@ impl Storage {
         found.ok_or_else(|| Code::InvalidOptions.because(detail).within(url))
     }
 
-    /// The file at a URL, or those below it if it ends in a slash. Names that begin with `.` or `_` are a lake's
-    /// bookkeeping, and are passed over.
+    /// The file at a URL, or those below it if it ends in a slash, without the empty and the hidden ones.
     pub async fn find(&self, part: Part, url: &str, most: usize) -> Result<Vec<Upload>> {
         let (folder, path) = self.allowed(url)?;
         let found = if url.ends_with('/') {
@@ -152,21 +169,14 @@ impl Storage {
         if files.len() > most {
             return Err(exceeded("the number of files", most, "--max-entries").within(url));
         }
-        let is_hidden = |file: &Path| {
-            file.prefix_match(&path).into_iter().flatten().any(|name| name.as_ref().starts_with(['.', '_']))
-        };
-        files.retain(|file| !url.ends_with('/') || (file.size > 0 && !is_hidden(&file.location)));
-        files.sort_by(|a, b| a.location.cmp(&b.location));
-        let describe = |file: object_store::ObjectMeta| {
-            let escaped =
-                percent_encoding::utf8_percent_encode(file.location.as_ref(), percent_encoding::NON_ALPHANUMERIC);
-            let (name, path) = (format!("{}/{}", folder.store, file.location), format!("{}/{escaped}", folder.store));
-            Upload { part, name, path, bytes: file.size, is_named: true }
-        };
+        if url.ends_with('/') {
+            files.retain(|file| file.size > 0 && !is_hidden(&file.location, &path));
+        }
         if files.is_empty() {
             return Err(Code::UnreadableInput.because("the folder has no files").within(url));
         }
-        Ok(files.into_iter().map(describe).collect())
+        files.sort_by(|a, b| a.location.cmp(&b.location));
+        Ok(files.iter().map(|file| folder.named_upload(part, file)).collect())
     }
 
     /// Opens each file when it is reached. For use off the async runtime, to which `runtime` leads.

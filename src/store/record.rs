@@ -197,6 +197,9 @@ impl From<JobRow> for Job {
         let report = own.report.or(log.report);
         let warnings =
             report.iter().flat_map(|report| report.warnings.clone()).chain(own.warnings.into_values().flatten());
+        // The time to read a log belongs to the job that brought it.
+        let mut timings = if row.options.log_id.is_none() { log.timings } else { BTreeMap::new() };
+        timings.extend(own.timings);
         let progress = JobProgress {
             step: row.step,
             done: row.done as u64,
@@ -209,8 +212,7 @@ impl From<JobRow> for Job {
             progress,
             log_id: row.log_id,
             warnings: warnings.collect(),
-            // The time to read a log belongs to the job that brought it.
-            timings: log.timings.into_iter().filter(|_| row.options.log_id.is_none()).chain(own.timings).collect(),
+            timings,
             options: row.options.0,
             seeds: own.seeds,
             field: own.field,
