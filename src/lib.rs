@@ -10,6 +10,7 @@ pub mod eval;
 pub mod export;
 pub mod jobs;
 pub mod limits;
+pub mod models;
 pub mod pipeline;
 pub mod progress;
 pub mod querylog;

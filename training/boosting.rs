@@ -1,17 +1,26 @@
 //! Gradient boosting of the trees that `Trees` evaluates, on the logistic loss.
 
+use std::ops::AddAssign;
+
 use rayon::prelude::*;
-use termsift::terms::auto::model::{DEPTH, Tree, Trees, sigmoid};
+use termsift::{
+    models::{DEPTH, Split, Tree, Trees, sigmoid},
+    text::strings::hash,
+};
+
+use crate::Result;
 
 const BINS: usize = 32;
+/// The most leaves that a tree has before its last split.
+const PARENTS: usize = 1 << (DEPTH - 1);
 
 pub struct Settings {
     pub trees: usize,
     pub rate: f32,
     /// Added to each leaf's weight, which holds back leaves that few examples reach.
     pub damping: f32,
-    /// The share of the features that each tree may ask about.
-    pub features: f32,
+    /// The share of the features that each split may choose from.
+    pub feature_share: f32,
 }
 
 pub struct Example<'a> {
@@ -23,81 +32,138 @@ pub struct Example<'a> {
 
 /// A number from 0 to 1 that depends only on its arguments.
 pub fn chance(one: usize, other: usize) -> f32 {
-    (termsift::text::strings::hash([one as u64, other as u64].map(u64::to_le_bytes).as_flattened()) >> 40) as f32
-        / (1 << 24) as f32
+    let bits = hash([one as u64, other as u64].map(u64::to_le_bytes).as_flattened());
+    (bits >> 40) as f32 / (1 << 24) as f32
 }
 
+/// The loss's negative gradient and its second derivative, for one example or summed over several.
+#[derive(Clone, Copy, Default)]
+struct Derivatives {
+    gradient: f32,
+    hessian: f32,
+}
+
+impl AddAssign for Derivatives {
+    fn add_assign(&mut self, other: Self) {
+        self.gradient += other.gradient;
+        self.hessian += other.hessian;
+    }
+}
+
+impl Derivatives {
+    fn of(example: &Example, logit: f32) -> Self {
+        let probability = sigmoid(logit);
+        Self {
+            gradient: example.weight * (example.target - probability),
+            hessian: example.weight * probability * (1.0 - probability),
+        }
+    }
+
+    fn without(self, part: Self) -> Self {
+        Self { gradient: self.gradient - part.gradient, hessian: self.hessian - part.hessian }
+    }
+
+    /// How much a leaf of these examples lowers the loss.
+    fn gain(self, damping: f32) -> f32 {
+        self.gradient.powi(2) / (self.hessian + damping)
+    }
+}
+
+/// One feature of every example.
 struct Column {
+    feature: u16,
     thresholds: Vec<f32>,
     /// For each example, how many thresholds its value exceeds.
     bins: Vec<u8>,
 }
 
-pub fn train(examples: &[Example], settings: &Settings) -> Trees {
-    let columns = (0..examples[0].row.len()).into_par_iter().map(|feature| {
-        let mut values: Vec<f32> = examples.iter().map(|example| example.row[feature]).collect();
-        values.sort_unstable_by(f32::total_cmp);
+impl Column {
+    fn new(feature: u16, examples: &[Example]) -> Self {
+        let values = || examples.iter().map(|example| example.row[usize::from(feature)]);
+        let mut sorted: Vec<f32> = values().collect();
+        sorted.sort_unstable_by(f32::total_cmp);
         // Quantiles, with some more in the upper tail, where the few frequent terms are.
         let shares = (1..BINS - 4).map(|bin| bin as f32 / (BINS - 4) as f32).chain([0.98, 0.99, 0.997]);
-        let mut thresholds: Vec<f32> = shares.map(|share| values[(share * values.len() as f32) as usize]).collect();
+        let mut thresholds: Vec<f32> = shares.map(|share| sorted[(share * sorted.len() as f32) as usize]).collect();
         thresholds.dedup();
-        let bins =
-            examples.iter().map(|example| thresholds.partition_point(|&t| t < example.row[feature]) as u8).collect();
-        Column { thresholds, bins }
-    });
-    let columns: Vec<Column> = columns.collect();
-
-    let (mut logits, mut trees) = (vec![0.0f32; examples.len()], Vec::new());
-    for round in 0..settings.trees {
-        let slope = |(example, &logit): (&Example, &f32)| {
-            let probability = sigmoid(logit);
-            [example.weight * (example.target - probability), example.weight * probability * (1.0 - probability)]
-        };
-        let slopes: Vec<[f32; 2]> = examples.iter().zip(&logits).map(slope).collect();
-        let mut leaves = vec![0u8; examples.len()];
-        let questions = std::array::from_fn(|level| {
-            let allowed = columns
-                .par_iter()
-                .enumerate()
-                .filter(|(feature, _)| chance(round * DEPTH + level, *feature) < settings.features);
-            let splits = allowed
-                .map(|(feature, column)| (best_split(column, &leaves, &slopes, level, settings.damping), feature));
-            let ((_, bin), feature) =
-                splits.max_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.1.cmp(&b.1))).expect("a feature is allowed");
-            leaves
-                .iter_mut()
-                .zip(&columns[feature].bins)
-                .for_each(|(leaf, &own)| *leaf = *leaf << 1 | u8::from(own as usize > bin));
-            (feature as u8, columns[feature].thresholds[bin])
-        });
-        let mut sums = [[0.0; 2]; 1 << DEPTH];
-        leaves.iter().zip(&slopes).for_each(|(&leaf, slope)| add(&mut sums[leaf as usize], slope));
-        let values: Vec<f32> =
-            sums.iter().map(|[slope, weight]| settings.rate * slope / (weight + settings.damping)).collect();
-        logits.iter_mut().zip(&leaves).for_each(|(logit, &leaf)| *logit += values[leaf as usize]);
-        trees.push(Tree { questions, leaves: values });
+        let bins = values().map(|value| thresholds.partition_point(|&threshold| threshold < value) as u8).collect();
+        Self { feature, thresholds, bins }
     }
-    Trees(trees)
-}
 
-fn add(sum: &mut [f32; 2], slope: &[f32; 2]) {
-    *sum = [sum[0] + slope[0], sum[1] + slope[1]];
-}
-
-/// The gain of the best threshold of one feature across all the leaves so far, and that threshold's number.
-fn best_split(column: &Column, leaves: &[u8], slopes: &[[f32; 2]], level: usize, damping: f32) -> (f32, usize) {
-    let mut histogram = [[[0.0; 2]; BINS]; 1 << (DEPTH - 1)];
-    for ((&leaf, &bin), slope) in leaves.iter().zip(&column.bins).zip(slopes) {
-        add(&mut histogram[leaf as usize % (1 << (DEPTH - 1))][bin as usize % BINS], slope);
-    }
-    let mut gains = vec![0.0f32; column.thresholds.len()];
-    for bins in &histogram[..1 << level] {
-        let (mut total, mut low) = ([0.0; 2], [0.0; 2]);
-        bins.iter().for_each(|bin| add(&mut total, bin));
-        for (gain, bin) in gains.iter_mut().zip(bins) {
-            add(&mut low, bin);
-            *gain += low[0].powi(2) / (low[1] + damping) + (total[0] - low[0]).powi(2) / (total[1] - low[1] + damping);
+    /// The best threshold across all the leaves so far. `leaves` has the leaf of each example.
+    fn best_cut(&self, leaves: &[u8], derivatives: &[Derivatives], level: usize, damping: f32) -> Cut<'_> {
+        let mut histogram = [[Derivatives::default(); BINS]; PARENTS];
+        for ((&leaf, &bin), &derivatives) in leaves.iter().zip(&self.bins).zip(derivatives) {
+            histogram[leaf as usize % PARENTS][bin as usize % BINS] += derivatives;
         }
+        let mut gains = vec![0.0f32; self.thresholds.len()];
+        for bins in &histogram[..1 << level] {
+            let mut total = Derivatives::default();
+            for &bin in bins {
+                total += bin;
+            }
+            let mut below = Derivatives::default();
+            for (gain, &bin) in gains.iter_mut().zip(bins) {
+                below += bin;
+                *gain += below.gain(damping) + total.without(below).gain(damping);
+            }
+        }
+        let mut best = Cut { column: self, bin: 0, gain: f32::MIN };
+        for (bin, gain) in gains.into_iter().enumerate() {
+            if gain > best.gain {
+                best = Cut { column: self, bin, gain };
+            }
+        }
+        best
     }
-    gains.into_iter().zip(0..).fold((f32::MIN, 0), |best, split| if split.0 > best.0 { split } else { best })
+}
+
+/// A possible split: above one of a column's bins.
+struct Cut<'a> {
+    column: &'a Column,
+    bin: usize,
+    gain: f32,
+}
+
+pub fn train(examples: &[Example], settings: &Settings) -> Result<Trees> {
+    let width = examples.first().ok_or("there is no labelled candidate to train on")?.row.len();
+    let width = u16::try_from(width).map_err(|_| format!("{width} features are more than a tree can index"))?;
+    let columns: Vec<Column> = (0..width).into_par_iter().map(|feature| Column::new(feature, examples)).collect();
+
+    let mut logits = vec![0.0f32; examples.len()];
+    let mut trees = Vec::new();
+    for round in 0..settings.trees {
+        let derivatives: Vec<Derivatives> =
+            examples.iter().zip(&logits).map(|(example, &logit)| Derivatives::of(example, logit)).collect();
+        let (tree, leaves) = grow(round, &columns, &derivatives, settings)?;
+        for (logit, leaf) in logits.iter_mut().zip(leaves) {
+            *logit += tree.leaves[leaf as usize];
+        }
+        trees.push(tree);
+    }
+    Ok(Trees(trees))
+}
+
+/// One tree, and the leaf of each example.
+fn grow(round: usize, columns: &[Column], derivatives: &[Derivatives], settings: &Settings) -> Result<(Tree, Vec<u8>)> {
+    let mut leaves = vec![0u8; derivatives.len()];
+    let mut splits = [Split::default(); DEPTH];
+    for (level, split) in splits.iter_mut().enumerate() {
+        let Cut { column, bin, .. } = columns
+            .par_iter()
+            .filter(|column| chance(round * DEPTH + level, column.feature.into()) < settings.feature_share)
+            .map(|column| column.best_cut(&leaves, derivatives, level, settings.damping))
+            .max_by(|a, b| a.gain.total_cmp(&b.gain).then(a.column.feature.cmp(&b.column.feature)))
+            .ok_or("no feature was drawn for a split")?;
+        for (leaf, &own) in leaves.iter_mut().zip(&column.bins) {
+            *leaf = *leaf << 1 | u8::from(own as usize > bin);
+        }
+        *split = Split { feature: column.feature, threshold: column.thresholds[bin] };
+    }
+    let mut sums = [Derivatives::default(); 1 << DEPTH];
+    for (&leaf, &derivatives) in leaves.iter().zip(derivatives) {
+        sums[leaf as usize] += derivatives;
+    }
+    let values = sums.iter().map(|sum| settings.rate * sum.gradient / (sum.hessian + settings.damping));
+    Ok((Tree { splits, leaves: values.collect() }, leaves))
 }

@@ -1,6 +1,6 @@
 //! Logistic regression over hashed features, by AdaGrad.
 
-use termsift::terms::auto::model::{Linear, sigmoid};
+use termsift::models::{Linear, sigmoid};
 
 use crate::boosting::chance;
 
@@ -13,16 +13,17 @@ pub struct Example<'a> {
 }
 
 pub fn train(examples: &[Example], rate: f32) -> Linear {
-    let (mut weights, mut squares) = (vec![0.0f32; Linear::SIZE], vec![1.0f32; Linear::SIZE]);
+    let mut weights = vec![0.0f32; Linear::SIZE];
+    let mut squares = vec![1.0f32; Linear::SIZE];
     for pass in 0..PASSES {
         let mut order: Vec<usize> = (0..examples.len()).collect();
         order.sort_by_cached_key(|&at| chance(pass, at).to_bits());
         for example in order.into_iter().map(|at| &examples[at]) {
             let logit = example.features.iter().map(|&at| weights[at as usize]).sum();
-            let slope = example.weight * (example.target - sigmoid(logit));
+            let gradient = example.weight * (example.target - sigmoid(logit));
             for at in example.features.iter().map(|&at| at as usize) {
-                squares[at] += slope * slope;
-                weights[at] += rate * slope / squares[at].sqrt();
+                squares[at] += gradient * gradient;
+                weights[at] += rate * gradient / squares[at].sqrt();
             }
         }
     }

@@ -1,15 +1,18 @@
-//! Trains one language's termhood model. Each stage learns from what the stage before says of examples that it was not
-//! trained on, since that is all that it will get from a new corpus.
+//! Trains one model of termhood. Each stage learns from what the stage before says of examples that it was not trained
+//! on, since that is all that it will get from a new corpus.
 
 use termsift::{
+    models::{Model, SpellingClassifiers, Trees},
     progress::Progress,
     terms::{
         auto::{
             Corpus, TextKind,
-            features::{self, SPELLING, Survey},
-            model::{Linear, Model},
-            relatives::{self, Relatives},
-            shapes, spelling, text,
+            features::{CorpusStatistics, FeatureGroup, Features, Scratch},
+            relatives::{Relatives, SECOND_PASS_THRESHOLD},
+            shapes,
+            spelling::HashedSpelling,
+            termhood::AllFeatures,
+            text,
         },
         candidates::Candidates,
         spellings::Listed,
@@ -18,17 +21,87 @@ use termsift::{
     text::{segment::Segmenter, strings::hash, tag::Tagger},
 };
 
-use crate::{Result, boosting, linear, sets::Set};
+use crate::{
+    Result,
+    boosting::{self, Settings},
+    linear,
+    sets::{Set, TrainingData},
+};
 
 const FOLDS: usize = 4;
+const SPELLING_RATE: f32 = 0.2;
+/// The weight of an entry of a list of terms.
+const LISTED_WEIGHT: f32 = 0.3;
+
+/// What depends on how many fields there are to learn from.
+struct Schedule {
+    /// Whether a fold is made of whole fields. Otherwise a term is held out, wherever it occurs.
+    holds_out_fields: bool,
+    /// The summed weight of each set's candidates.
+    set_weight: f32,
+    first_pass: Settings,
+    second_pass: Settings,
+}
+
+const FEW_FIELDS: Schedule = Schedule {
+    holds_out_fields: false,
+    set_weight: 4e4,
+    first_pass: Settings { trees: 80, rate: 0.15, damping: 10.0, feature_share: 0.25 },
+    second_pass: Settings { trees: 200, rate: 0.05, damping: 10.0, feature_share: 0.25 },
+};
+
+/// More fields to learn from bear more and gentler trees.
+const MANY_FIELDS: Schedule = Schedule {
+    holds_out_fields: true,
+    set_weight: 5e3,
+    first_pass: Settings { trees: 80, rate: 0.15, damping: 30.0, feature_share: 0.25 },
+    second_pass: Settings { trees: 400, rate: 0.04, damping: 30.0, feature_share: 0.25 },
+};
+
+/// One candidate of one set. Each stage fills in more of its features.
+struct Sample {
+    set: usize,
+    fold: usize,
+    features: AllFeatures,
+    spelling: HashedSpelling,
+    target: Option<f32>,
+    weight: f32,
+}
+
+/// One entry of a list of terms.
+struct ListedTerm {
+    fold: usize,
+    spelling: HashedSpelling,
+}
+
+pub fn train(data: &TrainingData, tagger: &'static Tagger) -> Result<Model> {
+    let schedule = if data.sets.len() > FOLDS { MANY_FIELDS } else { FEW_FIELDS };
+    let found = data.sets.iter().map(|set| find_candidates(set, tagger)).collect::<Result<Vec<_>>>()?;
+    let statistics: Vec<_> =
+        found.iter().map(|(tokens, candidates)| CorpusStatistics::new(tokens, candidates)).collect();
+    let mut samples = Vec::new();
+    for (number, (set, statistics)) in data.sets.iter().zip(&statistics).enumerate() {
+        samples.extend(samples_of(number, set, statistics, &schedule));
+    }
+    let listed = |term: &String| ListedTerm { fold: fold_of(term), spelling: HashedSpelling::of_listed(term) };
+    let listed: Vec<ListedTerm> = data.listed_terms.iter().map(listed).collect();
+
+    add_spelling_logits(&mut samples, &listed);
+    add_relatives(&mut samples, &statistics, &schedule.first_pass)?;
+    Ok(Model {
+        spelling: train_spelling(&samples, &listed, None),
+        first_pass: train_first_pass(&samples, None, &schedule.first_pass)?,
+        second_pass: train_second_pass(&samples, &schedule.second_pass)?,
+    })
+}
 
 /// A set's candidates as the product would find them.
-fn find(set: &Set, tagger: &'static Tagger) -> Result<(Tokens, Candidates)> {
-    let (texts, progress): (Vec<&str>, _) = (set.texts.iter().map(String::as_str).collect(), Progress::default());
-    let languages = vec![set.language; texts.len()];
+pub fn find_candidates(set: &Set, tagger: &'static Tagger) -> Result<(Tokens, Candidates)> {
+    let texts: Vec<&str> = set.texts.iter().map(String::as_str).collect();
+    let progress = Progress::default();
     let corpus = Corpus {
         texts: &texts,
-        languages: &languages,
+        languages: &vec![set.language; texts.len()],
         kinds: &vec![TextKind::Prose; texts.len()],
         people: &[],
         segmenter: Segmenter::stock(false),
@@ -39,109 +112,97 @@ fn find(set: &Set, tagger: &'static Tagger) -> Result<(Tokens, Candidates)> {
     Ok((tokens, candidates))
 }
 
-struct Item {
-    set: usize,
-    fold: usize,
-    row: Vec<f32>,
-    spelling: Vec<u32>,
-    of_characters: usize,
-    target: Option<f32>,
-    weight: f32,
+fn fold_of(term: &str) -> usize {
+    hash(term) as usize % FOLDS
 }
 
-pub fn train(sets: &[&Set], listed: &[String], tagger: &'static Tagger) -> Result<Model> {
-    let found = sets.iter().map(|set| find(set, tagger)).collect::<Result<Vec<_>>>()?;
-    let surveys: Vec<Survey> = found.iter().map(|(tokens, candidates)| Survey::new(tokens, candidates)).collect();
-    let mut items = Vec::new();
-    for (at, (set, survey)) in sets.iter().zip(&surveys).enumerate() {
-        // Frequent candidates count for more, since they are the ones that compete for the top of a ranking.
-        let emphasis = |candidate: usize| (survey.candidates.spans(candidate).len().min(50) as f32).powf(0.75);
-        let scale =
-            if sets.len() > FOLDS { 5e3 } else { 4e4 } / (0..survey.candidates.len()).map(emphasis).sum::<f32>();
-        for (candidate, key) in survey.candidates.keys.iter().enumerate() {
-            let (mut row, mut spelling) = (Vec::new(), Vec::new());
-            survey.describe(candidate, &Default::default(), &mut spelling, &mut row);
-            let of_characters = survey.spelling(candidate, &mut spelling);
-            // With fields enough, a whole field is held out; otherwise a term is, wherever it occurs.
-            let fold = if sets.len() > FOLDS { at } else { hash(key) as usize } % FOLDS;
-            items.push(Item {
-                set: at,
-                fold,
-                row,
-                spelling,
-                of_characters,
-                target: set.target(key),
-                weight: scale * emphasis(candidate),
-            });
+fn samples_of(number: usize, set: &Set, statistics: &CorpusStatistics, schedule: &Schedule) -> Vec<Sample> {
+    let candidates = statistics.candidates;
+    // Frequent candidates count for more, since they are the ones that compete for the top of a ranking.
+    let emphasis = |candidate: usize| (candidates.spans(candidate).len().min(50) as f32).powf(0.75);
+    let scale = schedule.set_weight / (0..candidates.len()).map(emphasis).sum::<f32>();
+    let untrained = SpellingClassifiers::default();
+    let mut scratch = Scratch::default();
+    let sample = |(candidate, key): (usize, &str)| {
+        let own = Features::of(candidate, statistics, &untrained, &mut scratch);
+        let mut spelling = HashedSpelling::default();
+        statistics.hash_spelling(candidate, &mut spelling);
+        Sample {
+            set: number,
+            fold: if schedule.holds_out_fields { number % FOLDS } else { fold_of(key) },
+            features: AllFeatures { own, ..AllFeatures::default() },
+            spelling,
+            target: set.target(key),
+            weight: scale * emphasis(candidate),
         }
-    }
-    let outside = |fold: Option<usize>| move |item: &&Item| item.target.is_some() && Some(item.fold) != fold;
+    };
+    candidates.keys.iter().enumerate().map(sample).collect()
+}
 
-    let spell = |term: &String| {
-        let mut features = Vec::new();
-        spelling::of_characters(term, &mut features);
-        (hash(term) as usize % FOLDS, features)
+/// The samples that have a target and are outside the fold that is held out, each with its target.
+fn labelled(samples: &[Sample], held_out: Option<usize>) -> impl Iterator<Item = (&Sample, f32)> {
+    let kept = samples.iter().filter(move |sample| Some(sample.fold) != held_out);
+    kept.filter_map(|sample| Some((sample, sample.target?)))
+}
+
+fn train_spelling(samples: &[Sample], listed: &[ListedTerm], held_out: Option<usize>) -> SpellingClassifiers {
+    let examples = |slots: fn(&HashedSpelling) -> &[u32]| {
+        labelled(samples, held_out).map(move |(sample, target)| linear::Example {
+            features: slots(&sample.spelling),
+            target,
+            weight: sample.weight,
+        })
     };
-    let listed: Vec<(usize, Vec<u32>)> = listed.iter().map(spell).collect();
-    let judges = |items: &[Item], fold: Option<usize>| -> [Linear; 2] {
-        let example = |features, item: &Item| linear::Example {
-            features,
-            target: item.target.unwrap_or(0.0),
-            weight: item.weight,
-        };
-        let labelled: Vec<_> =
-            items.iter().filter(outside(fold)).map(|item| example(&item.spelling[..], item)).collect();
-        let mut by_lists: Vec<_> = listed
-            .iter()
-            .filter(|(own, _)| Some(*own) != fold)
-            .map(|(_, features)| linear::Example { features, target: 1.0, weight: 0.3 })
-            .collect();
-        if !by_lists.is_empty() {
-            by_lists.extend(
-                items.iter().filter(outside(fold)).map(|item| example(&item.spelling[..item.of_characters], item)),
-            );
-        }
-        [linear::train(&labelled, 0.2), linear::train(&by_lists, 0.2)]
-    };
+    let from_labels: Vec<_> = examples(HashedSpelling::slots).collect();
+    let mut from_lists: Vec<_> = listed
+        .iter()
+        .filter(|term| Some(term.fold) != held_out)
+        .map(|term| linear::Example { features: term.spelling.character_slots(), target: 1.0, weight: LISTED_WEIGHT })
+        .collect();
+    // Lists hold only terms, so the labelled candidates supply the strings that are none.
+    if !from_lists.is_empty() {
+        from_lists.extend(examples(HashedSpelling::character_slots));
+    }
+    SpellingClassifiers {
+        from_labels: linear::train(&from_labels, SPELLING_RATE),
+        from_lists: linear::train(&from_lists, SPELLING_RATE),
+    }
+}
+
+fn add_spelling_logits(samples: &mut [Sample], listed: &[ListedTerm]) {
     for fold in 0..FOLDS {
-        let [labelled, by_lists] = judges(&items, Some(fold));
-        for item in items.iter_mut().filter(|item| item.fold == fold) {
-            item.row[SPELLING..].copy_from_slice(&[
-                labelled.logit(&item.spelling),
-                by_lists.logit(&item.spelling[..item.of_characters]),
-            ]);
+        let classifiers = train_spelling(samples, listed, Some(fold));
+        for sample in samples.iter_mut().filter(|sample| sample.fold == fold) {
+            sample.features.own.spelling = sample.spelling.logits(&classifiers);
         }
     }
-    let spelling = judges(&items, None);
+}
 
-    // More fields to learn from bear more and gentler trees.
-    let (damping, more_trees, slower_rate) = if sets.len() > FOLDS { (30.0, 400, 0.04) } else { (10.0, 200, 0.05) };
-    let boost = |items: &[Item], fold: Option<usize>, trees: usize, rate: f32, keep: &dyn Fn(&Item) -> bool| {
-        let kept = items.iter().filter(outside(fold)).filter(|item| keep(item));
-        let examples: Vec<_> = kept
-            .map(|item| boosting::Example { row: &item.row, target: item.target.unwrap_or(0.0), weight: item.weight })
-            .collect();
-        boosting::train(&examples, &boosting::Settings { trees, rate, damping, features: 0.25 })
-    };
-    let (trees, rate) = (80, 0.15);
-    let first = boost(&items, None, trees, rate, &|_| true);
-    let held_out: Vec<_> = (0..FOLDS).map(|fold| boost(&items, Some(fold), trees, rate, &|_| true)).collect();
-    for (at, survey) in surveys.iter().enumerate() {
-        let of_set = |item: &&mut Item| item.set == at;
-        let logits: Vec<f32> = items
-            .iter_mut()
-            .filter(of_set)
-            .map(|item| held_out[item.fold].logits(&item.row, features::WIDTH)[0])
-            .collect();
-        let relatives = Relatives::new(survey, &logits);
-        items
-            .iter_mut()
-            .filter(of_set)
-            .enumerate()
-            .for_each(|(candidate, item)| relatives.describe(candidate, &mut item.row));
+fn train_first_pass(samples: &[Sample], held_out: Option<usize>, settings: &Settings) -> Result<Trees> {
+    let examples: Vec<_> = labelled(samples, held_out)
+        .map(|(sample, target)| boosting::Example { row: sample.features.own.as_row(), target, weight: sample.weight })
+        .collect();
+    boosting::train(&examples, settings)
+}
+
+fn add_relatives(samples: &mut [Sample], statistics: &[CorpusStatistics], settings: &Settings) -> Result<()> {
+    let without_fold =
+        (0..FOLDS).map(|fold| train_first_pass(samples, Some(fold), settings)).collect::<Result<Vec<_>>>()?;
+    let logit = |sample: &Sample| without_fold[sample.fold].logits(sample.features.own.as_row(), Features::WIDTH)[0];
+    for of_set in samples.chunk_by_mut(|one, next| one.set == next.set) {
+        let logits: Vec<f32> = of_set.iter().map(logit).collect();
+        let relatives = Relatives::new(&statistics[of_set[0].set], &logits);
+        for (candidate, sample) in of_set.iter_mut().enumerate() {
+            sample.features.relatives = relatives.features(candidate);
+        }
     }
-    let second = boost(&items, None, more_trees, slower_rate, &|item| {
-        item.row[features::WIDTH] > relatives::WORTH_A_SECOND_LOOK
-    });
-    Ok(Model { spelling, first, second })
+    Ok(())
+}
+
+fn train_second_pass(samples: &[Sample], settings: &Settings) -> Result<Trees> {
+    let examples: Vec<_> = labelled(samples, None)
+        .filter(|(sample, _)| sample.features.relatives.first_logit > SECOND_PASS_THRESHOLD)
+        .map(|(sample, target)| boosting::Example { row: sample.features.as_row(), target, weight: sample.weight })
+        .collect();
+    boosting::train(&examples, settings)
 }

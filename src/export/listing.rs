@@ -3,14 +3,11 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::decision::{Decision, Index, Verdict, distinct};
-use crate::{
-    terms::{
-        review::{Reviewed, rerank},
-        term::Term,
-    },
-    text::fold::fold_term,
+use super::{
+    decision::{Decision, Index, Verdict, distinct},
+    rerank::{Reviewed, rerank},
 };
+use crate::{terms::term::Term, text::fold::fold_term};
 
 /// Which terms to list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, ToSchema)]

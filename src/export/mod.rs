@@ -6,6 +6,7 @@ mod dictionaries;
 mod format;
 pub mod import;
 pub mod listing;
+mod rerank;
 mod sheets;
 mod termbases;
 #[cfg(test)]

@@ -1,7 +1,10 @@
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use sprs::TriMatI;
 
-use super::*;
+use super::{
+    side::{FEW, LONG, RUN},
+    *,
+};
 use crate::progress::Progress;
 
 const ITEMS: usize = 12;
@@ -110,4 +113,112 @@ fn a_part_loses_what_flows_to_absent_items() {
     let (exact, ours) =
         (first_step(Operator::new(ITEMS, &side(&whole))), first_step(surroundings.operator(&side(&part))));
     assert!(exact[2] > 0.0 && (0..3).all(|item| (exact[item] - ours[item]).abs() < 1e-6), "{exact:?} {ours:?}");
+}
+
+/// One side of a large graph, with each item's vector scaled to a length of 1.
+struct UnitVectors {
+    by_item: Vec<Vec<(usize, f64)>>,
+    by_feature: Vec<Vec<(usize, f64)>>,
+}
+
+impl UnitVectors {
+    fn new(side: &Side) -> Self {
+        let items = side.links.cols();
+        let mut by_item = vec![Vec::new(); items];
+        for (feature, holders) in side.links.outer_iterator().enumerate() {
+            let rarity = (items as f64 / holders.nnz() as f64).ln_1p();
+            for (item, &count) in holders.iter() {
+                let weight = match side.weighting {
+                    Weighting::Counts => f64::from(count),
+                    Weighting::LogIdf => f64::from(count).ln_1p() * rarity,
+                };
+                by_item[item].push((feature, weight));
+            }
+        }
+        let mut by_feature = vec![Vec::new(); side.links.rows()];
+        for (item, vector) in by_item.iter_mut().enumerate() {
+            let length = vector.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
+            for (feature, weight) in vector {
+                *weight /= length;
+                by_feature[*feature].push((item, *weight));
+            }
+        }
+        Self { by_item, by_feature }
+    }
+}
+
+/// One dense row of W: the weighted cosines of an item with every other.
+fn similarities(item: usize, sides: &[(f64, UnitVectors)]) -> Vec<f64> {
+    let mut row = vec![0.0; LARGE];
+    for (side_weight, vectors) in sides {
+        for &(feature, own) in &vectors.by_item[item] {
+            for &(other, theirs) in &vectors.by_feature[feature] {
+                row[other] += side_weight * own * theirs;
+            }
+        }
+    }
+    row[item] = 0.0;
+    row
+}
+
+const LARGE: usize = RUN + 300;
+
+/// More than a `RUN` each of small and of larger features, some features with more than `LONG` items, and some items
+/// with more than `LONG` features. The last item has none.
+fn large_links(mut seed: u64) -> Links {
+    let mut below = |bound: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % bound
+    };
+    let small = (0..2 * RUN).map(|feature| 1 + feature % FEW);
+    let larger = (0..RUN + 300).map(|feature| FEW + 1 + feature % 4);
+    let sizes: Vec<usize> = small.chain(larger).chain([LONG, 2 * LONG, 3 * LONG]).collect();
+    let mut triplets = TriMatI::new((sizes.len(), LARGE));
+    for (feature, &size) in sizes.iter().enumerate() {
+        for _ in 0..size {
+            let is_popular = below(20) == 0;
+            let item = below(if is_popular { 3 } else { LARGE - 1 });
+            triplets.add_triplet(feature, item, 1.0 + below(5) as f32);
+        }
+    }
+    let links: Links = triplets.to_csr();
+    let with_holders = |wanted: std::ops::RangeInclusive<usize>| {
+        links.outer_iterator().filter(|holders| wanted.contains(&holders.nnz())).count()
+    };
+    assert!(with_holders(2..=FEW) > RUN && with_holders(FEW + 1..=LARGE) > RUN && with_holders(LONG + 1..=LARGE) > 1);
+    assert!(links.indices().iter().filter(|&&item| item == 0).count() > LONG);
+    links
+}
+
+/// f = αSf + (1 − α)y has one solution, so it is enough that the scores satisfy it in every row.
+#[test]
+fn both_solvers_satisfy_the_dense_formula_on_a_graph_of_several_runs() {
+    let users = large_links(1);
+    let urls = large_links(2);
+    let sides = [
+        Side { links: &users, weight: 0.2, weighting: Weighting::Counts },
+        Side { links: &urls, weight: 0.8, weighting: Weighting::LogIdf },
+    ];
+    let alpha = 0.9;
+    let y: Vec<f64> = (0..LARGE).map(|item| f64::from(item % 50 == 7 || item == LARGE - 1)).collect();
+    let operator = Operator::new(LARGE, &sides);
+    let solutions = [Solver::Cg, Solver::Power].map(|solver| {
+        let settings = Settings { solver, alpha, tolerance: 1e-9 };
+        let (scores, trace) = operator.solve(&y, settings, &Progress::default()).unwrap();
+        assert!(trace.converged);
+        scores
+    });
+
+    // S = D^(−1/2) W D^(−1/2)
+    let vectors = sides.map(|side| (side.weight, UnitVectors::new(&side)));
+    let degrees = (0..LARGE).map(|item| similarities(item, &vectors).iter().sum::<f64>());
+    let scales: Vec<f64> = degrees.map(|degree| if degree > 0.0 { degree.sqrt().recip() } else { 0.0 }).collect();
+    for scores in solutions {
+        let scaled: Vec<f64> = scores.iter().zip(&scales).map(|(score, scale)| score * scale).collect();
+        for (item, score) in scores.iter().enumerate() {
+            let spread = scales[item] * dot(&similarities(item, &vectors), &scaled);
+            let expected = alpha * spread + (1.0 - alpha) * y[item];
+            assert!((score - expected).abs() <= 1e-5 * expected + 1e-9, "item {item}: {score} is not {expected}");
+        }
+    }
 }

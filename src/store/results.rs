@@ -12,7 +12,7 @@ use crate::{
     export::listing::Outline,
     pipeline::{DomainQuery, Options, PageOutcome, PageStatus},
     rank::Convergence,
-    terms::term::Term,
+    terms::{profiles, term::Term},
     text::fold::fold_term,
 };
 
@@ -91,7 +91,7 @@ impl Rows {
         let (labels, profiles) = terms.iter().map(Outline::of).map(|outline| (outline.forms, outline.profile)).unzip();
         Self {
             clear: "delete from terms where job_id = $1",
-            insert: "insert into terms select $1, $2 + n, label, body::json, profile
+            insert: "insert into terms select $1, $2 + n, label, body::json, profile, $6
                 from unnest($3::text[], $4::text[], $5::bytea[]) with ordinality as t (label, body, profile, n)",
             labels,
             profiles,
@@ -104,7 +104,7 @@ impl Rows {
         for (batch, (labels, bodies)) in self.labels.chunks(BATCH).zip(self.bodies.chunks(BATCH)).enumerate() {
             let query = sqlx::query(self.insert).bind(job).bind((batch * BATCH) as i64);
             let profiles = self.profiles.chunks(BATCH).nth(batch).unwrap_or_default();
-            query.bind(labels).bind(bodies).bind(profiles).execute(&mut *connection).await?;
+            query.bind(labels).bind(bodies).bind(profiles).bind(profiles::VERSION).execute(&mut *connection).await?;
         }
         Ok(())
     }
@@ -206,8 +206,9 @@ pub async fn term(pool: &PgPool, job: Uuid, rank: u32) -> Result<Option<String>>
 
 /// Every term, best first, without its evidence.
 pub async fn outlines(pool: &PgPool, job: Uuid) -> Result<Vec<Outline>> {
-    let query = sqlx::query_as("select forms, profile from terms where job_id = $1 order by rank");
-    Ok(query.bind(job).fetch_all(pool).await?.into_iter().map(|(forms, profile)| Outline { forms, profile }).collect())
+    let query = sqlx::query_as("select forms, profile_version, profile from terms where job_id = $1 order by rank");
+    let outline = |(forms, version, bytes)| Outline { forms, profile: profiles::from_stored(version, bytes) };
+    Ok(query.bind(job).fetch_all(pool).await?.into_iter().map(outline).collect())
 }
 
 /// The best of the field's queries that `min_users` users typed.

@@ -9,7 +9,7 @@ pub mod evaluator;
 pub mod forms;
 pub mod manifold;
 pub mod patterns;
-pub mod review;
+pub mod profiles;
 pub mod roles;
 pub mod spellings;
 pub mod tagging;
@@ -39,7 +39,7 @@ pub struct Scored {
     /// How often the field's queries that hold each candidate were searched, if the method has counted.
     pub searches: Option<Vec<u32>>,
     pub convergence: Option<Convergence>,
-    pub profiles: Option<review::Profiles>,
+    pub profiles: Option<profiles::Profiles>,
     pub warnings: Vec<String>,
 }
 

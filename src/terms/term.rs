@@ -36,7 +36,7 @@ pub struct Term {
     pub contexts: Vec<Context>,
     /// The domain queries that led to it, best first.
     pub queries: Vec<String>,
-    /// The term's features, packed, from which `review` learns. Empty for methods that have none.
+    /// The term's features, packed, from which re-ranking learns. Empty for methods that have none.
     #[serde(skip)]
     pub profile: Vec<u8>,
 }

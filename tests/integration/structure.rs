@@ -7,7 +7,7 @@ use crate::support::{Server, cli, repository};
 /// From the bottom up. A module may use its own layer and those below.
 const LAYERS: [&[&str]; 7] = [
     &["error", "limits", "progress"],
-    &["text", "rank"],
+    &["text", "models", "rank"],
     &["querylog", "corpus", "terms"],
     &["pipeline", "eval", "export"],
     &["store", "crawl", "spark"],

@@ -61,6 +61,38 @@ async fn data_stored_by_every_version_opens_and_ranks_the_same() {
     }
 }
 
+/// The job in this fixture used a method without profiles, so its terms are given some, in that version's table and
+/// encoding: one for the odd ranks and another for the even ones.
+#[tokio::test]
+async fn profiles_stored_without_a_version_rerank_and_those_of_an_unknown_version_are_ignored() {
+    let place = Place::external().await;
+    let dump = fs::read_to_string(repository("tests/fixtures/stored/0.1.0.sql")).unwrap();
+    let profiles =
+        "update public.terms set profile = decode(repeat(case rank % 2 when 0 then '3f' else 'c1' end, 113), 'hex')";
+    sqlx::raw_sql(AssertSqlSafe(dump + profiles)).execute(&pool(&place.database_url())).await.unwrap();
+    let server = place.serve(&[]).await;
+    let jobs = server.get("/jobs?status=succeeded").await.json();
+    let id = jobs["jobs"][0]["id"].as_str().unwrap();
+
+    let decisions = json!([{"term": "防治", "status": "rejected"}, {"term": "稻飞虱", "status": "accepted"}]);
+    server.post_json("/glossaries/pests/terms", json!({"terms": decisions})).await.json();
+    let mined_ranks = async || {
+        let page = server.get(&format!("/jobs/{id}/terms?glossary=pests&status=unreviewed")).await.json();
+        page["terms"].as_array().unwrap().iter().map(|term| term["mined_rank"].as_u64().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(mined_ranks().await, [4, 6, 8, 10, 3, 5, 7, 9]);
+
+    // By spelling alone, 稻瘟病 and 水稻 follow 稻飞虱.
+    let by_spelling = [3, 5, 4, 6, 7, 8, 9, 10];
+    server.execute("update terms set profile_version = 99").await;
+    assert_eq!(mined_ranks().await, by_spelling);
+    server.execute("update terms set profile_version = 1, profile = ''").await;
+    assert_eq!(mined_ranks().await, by_spelling);
+
+    server.mine(pests(json!({"method": "auto"}))).await;
+    server.until_sql("select bool_and(profile_version = 1) from terms where profile <> ''").await;
+}
+
 #[tokio::test]
 async fn a_newer_graph_or_schema_is_refused() {
     let server = Server::start().await;

@@ -1,7 +1,7 @@
 //! The `auto` method's terms: a learned termhood, weighed by how much of each candidate is in the field.
 //!
 //! `text` prepares the tokens, with `names`, `plurals` and `compounds`, and for queries `codes` and `misspellings`.
-//! `shapes` finds the candidates. `termhood` runs the `model` on their `features`, their `spelling` and their
+//! `shapes` finds the candidates. `termhood` runs the model on their `features`, their `spelling` and their
 //! `relatives`. `relevance` weighs the text, `searches`, `typed` and `site_names` add what a log says, and `abbreviations` and
 //! `headings` merge entries.
 
@@ -11,7 +11,6 @@ mod compounds;
 pub mod features;
 mod headings;
 mod misspellings;
-pub mod model;
 mod names;
 mod parts;
 mod plurals;
@@ -22,7 +21,7 @@ mod searches;
 pub mod shapes;
 mod site_names;
 pub mod spelling;
-mod termhood;
+pub mod termhood;
 pub mod text;
 mod typed;
 

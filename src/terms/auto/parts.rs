@@ -1,12 +1,61 @@
 //! The named parts of a score, in log-odds, and the rules that leave a candidate out. All are set by hand.
 
-use super::{features, relatives, searches::Use, typed::Typed};
-use crate::text::segment::Language;
+use super::{relatives::LIST_PRIOR, searches::Use, termhood::AllFeatures, typed::Typed};
+use crate::error::{Code, Result};
 
 pub const NAMES: [&str; 6] = ["termhood", "frequency", "form", "relevance", "searches", "dictionary"];
 
-/// The weight of the logarithm of a term's frequency, by `Language`.
-const FREQUENCY: [f32; 2] = [0.3, 0.4];
+/// The weights that differ between models. They make up for what the training sets, whose fields are small and mixed,
+/// say too little about.
+pub struct Weights {
+    /// The name of the model that they go with.
+    model: &'static str,
+    log_frequency: f32,
+    /// Of the mean probability of the candidates that it is listed with.
+    listed_with_terms: f32,
+    /// Of the logit of the spelling classifier that was trained on lists of terms.
+    spelled_like_terms: f32,
+    /// For having no Chinese character.
+    no_han_penalty: f32,
+    /// This and the next hold back names.
+    mid_sentence_capital_penalty: f32,
+    all_words_capitalised_penalty: f32,
+    /// For having several words.
+    phrase_penalty: f32,
+}
+
+const WEIGHTS: &[Weights] = &[
+    Weights {
+        model: "zh",
+        log_frequency: 0.3,
+        listed_with_terms: 2.0,
+        spelled_like_terms: 0.1,
+        no_han_penalty: 1.5,
+        mid_sentence_capital_penalty: 0.0,
+        all_words_capitalised_penalty: 0.0,
+        phrase_penalty: 0.0,
+    },
+    Weights {
+        model: "en",
+        log_frequency: 0.4,
+        listed_with_terms: 1.0,
+        spelled_like_terms: 0.0,
+        no_han_penalty: 0.0,
+        mid_sentence_capital_penalty: 1.5,
+        all_words_capitalised_penalty: 1.0,
+        phrase_penalty: 0.5,
+    },
+];
+
+impl Weights {
+    pub fn of(model: &str) -> Result<&'static Self> {
+        let found = WEIGHTS.iter().find(|weights| weights.model == model);
+        found.ok_or_else(|| Code::Internal.because(format!("the model {model} has no hand-set weights")))
+    }
+}
+
+/// What it costs a candidate to occur only inside longer likely terms.
+const NEVER_FREE_PENALTY: f32 = 2.0;
 /// What each word costs a candidate that occurs only once, since any words may happen to meet once.
 const ONCE: f32 = -0.8;
 /// The least that termhood and form give a noun which the text has adopted.
@@ -30,26 +79,27 @@ const LEAST_PIECE_OF_TITLE: f32 = 0.0;
 /// term if the log has it in only one phrase, as it has "effects" in "side effects".
 const EVERYDAY: f32 = 3.0;
 
-/// How the share of a term's use in the whole log that lies inside the field is judged.
+/// How the share of a term's use in the whole log that lies inside the field is scored.
 struct ShareRule {
     /// The weight of its logarithm.
     weight: f32,
     /// A term with less is left out.
     least: f32,
     /// How many uses are assumed besides, and the relevance that they add up to.
-    assumed: (f32, f32),
+    assumed_uses: f32,
+    assumed_relevance: f32,
 }
 
 /// For a term that only the log has, the log is all the evidence.
-const ONLY_LOGGED: ShareRule = ShareRule { weight: 4.0, least: 0.6, assumed: (0.0, 0.0) };
+const ONLY_LOGGED: ShareRule = ShareRule { weight: 4.0, least: 0.6, assumed_uses: 0.0, assumed_relevance: 0.0 };
 /// A term on the field's pages is doubted only if the log clearly puts it elsewhere.
-const ON_PAGES: ShareRule = ShareRule { weight: 0.5, least: 0.1, assumed: (2.0, 1.4) };
+const ON_PAGES: ShareRule = ShareRule { weight: 0.5, least: 0.1, assumed_uses: 2.0, assumed_relevance: 1.4 };
 
 /// All that is known of one candidate.
 pub struct Facts<'a> {
-    pub language: Language,
-    /// The model's features, and its verdict on them.
-    pub row: &'a [f32],
+    pub weights: &'a Weights,
+    /// The model's features, and its logit for them.
+    pub features: &'a AllFeatures,
     pub logit: f32,
     /// Its occurrences, besides those in the name of a site.
     pub count: usize,
@@ -78,10 +128,10 @@ impl Facts<'_> {
 
     fn is_fragment(&self) -> bool {
         let Some(typed) = self.typed.filter(|_| self.is_only_logged) else { return false };
-        let is_phrase = self.row[features::WORDS] > 1.0;
+        let is_phrase = self.features.own.form.words > 1.0;
         let least = if typed.is_titled && typed.is_enclosed { LEAST_PIECE_OF_TITLE } else { LEAST_PHRASE };
-        let is_poor =
-            if is_phrase { self.logit < least } else { typed.is_enclosed && self.row[features::GENERAL] > EVERYDAY };
+        let is_everyday = self.features.own.rarity.word_general.first > EVERYDAY;
+        let is_poor = if is_phrase { self.logit < least } else { typed.is_enclosed && is_everyday };
         typed.is_fragment || (is_poor && typed.alone < 2)
     }
 
@@ -97,26 +147,27 @@ impl Facts<'_> {
     fn frequency(&self) -> f32 {
         let count = self.typed.filter(|_| self.is_only_logged).map_or(self.count, |typed| typed.count.min(self.count));
         if count > 1 || self.log_alone() > 0.0 {
-            FREQUENCY[self.language as usize] * (count as f32).ln()
+            self.weights.log_frequency * (count as f32).ln()
         } else {
-            ONCE * self.row[features::WORDS].min(3.0)
+            ONCE * self.features.own.form.words.min(3.0)
         }
     }
 
     fn form(&self) -> f32 {
-        let form = form(self.language, self.row);
+        let form = form(self.weights, self.features);
         if self.is_adopted() { form.max(ADOPTED - self.termhood()) } else { form }
     }
 
     /// Whether it is an everyday noun that this text uses as a term, as a manual of Unix does 进程: frequent, ten times
     /// as common as in general text, and the head of several longer candidates. The model doubts everyday words.
     fn is_adopted(&self) -> bool {
+        let features = &self.features.own;
         !self.is_only_logged
-            && self.row[features::WORDS] == 1.0
+            && features.form.words == 1.0
             && self.count >= 30
-            && self.row[features::NOUN] > 0.8
-            && self.row[features::CONTRAST] > std::f32::consts::LN_10
-            && self.row[features::HEADED] >= 4.0
+            && features.usage.last_tag.noun > 0.8
+            && features.rarity.word_contrast.first > std::f32::consts::LN_10
+            && features.counts.headed >= 4.0
     }
 
     fn share_rule(&self) -> ShareRule {
@@ -126,8 +177,9 @@ impl Facts<'_> {
     /// The mean relevance of the queries and titles that hold it, in the whole log.
     fn log_share(&self) -> Option<f32> {
         let Use { texts, relevance, .. } = self.in_log?;
-        let (more_texts, more_relevance) = self.share_rule().assumed;
-        (texts + more_texts > 0.0).then(|| (relevance + more_relevance) / (texts + more_texts))
+        let rule = self.share_rule();
+        let uses = texts + rule.assumed_uses;
+        (uses > 0.0).then(|| (relevance + rule.assumed_relevance) / uses)
     }
 
     fn relevance(&self) -> f32 {
@@ -144,18 +196,28 @@ impl Facts<'_> {
     }
 }
 
-/// What the training sets, whose fields are small and mixed, say too little about.
-fn form(language: Language, row: &[f32]) -> f32 {
-    let company = row[features::WIDTH + relatives::COMPANY] - 0.3;
-    let never_free = row[features::WIDTH + relatives::ENCLOSED].powi(16);
-    let own = match language {
-        Language::Zh => {
-            2.0 * company + 0.1 * row[features::SPELLING + 1] - 1.5 * f32::from(row[features::HAN_SHARE] == 0.0)
+/// The part that `Weights` gives to a candidate's form and surroundings.
+fn form(weights: &Weights, features: &AllFeatures) -> f32 {
+    let AllFeatures { own, relatives } = features;
+    let listed_with_terms = weights.listed_with_terms * (relatives.listed_with - LIST_PRIOR);
+    let spelled_like_terms = weights.spelled_like_terms * own.spelling.from_lists;
+    let no_han = weights.no_han_penalty * f32::from(own.form.han_share == 0.0);
+    let name = weights.mid_sentence_capital_penalty * own.usage.capitalised_mid_sentence.powi(2)
+        + weights.all_words_capitalised_penalty * own.usage.all_words_capitalised;
+    let phrase = weights.phrase_penalty * f32::from(own.form.words > 1.0);
+    // The high power spares a candidate that stands free even now and then.
+    let never_free = NEVER_FREE_PENALTY * relatives.enclosed.powi(16);
+    listed_with_terms + spelled_like_terms - no_han - name - phrase - never_free
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_embedded_model_has_weights() {
+        for name in crate::models::embedded_names() {
+            assert!(Weights::of(name).is_ok(), "{name}");
         }
-        Language::En => {
-            let name = 1.5 * row[features::CAPITALISED].powi(2) + row[features::CAPITALISED + 1];
-            company - name - 0.5 * f32::from(row[features::WORDS] > 1.0)
-        }
-    };
-    own - 2.0 * never_free
+    }
 }

@@ -5,26 +5,26 @@ use rayon::prelude::*;
 
 use super::{
     abbreviations,
-    features::Survey,
+    features::{CorpusStatistics, FeatureGroup},
     headings, misspellings,
-    model::sigmoid,
     parts::{self, Facts},
     relevance::Field,
     searches::{self, Log},
     shapes::{self, Wanted},
     site_names,
-    termhood::{self, Judged},
+    termhood::{self, AllFeatures, Classified},
     text::{self, Corpus, TextKind},
     typed::Typed,
 };
 use crate::{
     error::Result,
+    models::sigmoid,
     progress::Progress,
     rank::Settings,
     terms::{
         Scored,
         candidates::Candidates,
-        review::Profiles,
+        profiles::Profiles,
         spellings::Listed,
         tokens::{Span, Tokens},
     },
@@ -69,9 +69,11 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
     let is_wanted = |candidate: usize| is_known[candidate] || typed.get(candidate).is_some_and(|typed| typed.alone > 1);
     let languages: Vec<Language> =
         each().map(|candidate| language_of(candidate, &candidates, &tokens, corpus)).collect();
-    let judged = termhood::judge(&Survey::new(&tokens, &candidates), &languages, is_wanted, progress)?;
+    let statistics = CorpusStatistics::new(&tokens, &candidates);
+    let classified = termhood::classify(&statistics, &languages, termhood::embedded_model, is_wanted, progress)?;
+    drop(statistics);
     let mut logits = vec![None; candidates.len()];
-    for (&candidate, &logit) in judged.iter().flat_map(|run| run.candidates.iter().zip(&run.logits)) {
+    for (&candidate, &logit) in classified.iter().flat_map(|run| run.candidates.iter().zip(&run.logits)) {
         logits[candidate] = Some(logit);
     }
 
@@ -82,8 +84,8 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
     let field = field.transpose()?.flatten();
     // A site's name need be no likely term.
     let has_titles = corpus.kinds.contains(&TextKind::Title);
-    let is_judged = |candidate: usize| logits[candidate].is_some() || has_titles;
-    let uses = steering.log.as_ref().map(|log| searches::uses(log, &candidates, is_judged, &spellings, progress));
+    let is_classified = |candidate: usize| logits[candidate].is_some() || has_titles;
+    let uses = steering.log.as_ref().map(|log| searches::uses(log, &candidates, is_classified, &spellings, progress));
     let uses = uses.transpose()?;
     let site_names =
         uses.as_ref().filter(|_| has_titles).map(|uses| site_names::mark(&tokens, &candidates, uses, corpus));
@@ -93,13 +95,14 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
 
     let mut parts = parts::NAMES.map(|name| (name, vec![0.0; candidates.len()]));
     let mut scores = vec![0.0; candidates.len()];
-    let mut profiles = Profiles::new(termhood::WIDTH);
-    for Judged { language, candidates: run, rows, logits } in &judged {
-        for ((&candidate, &logit), row) in run.iter().zip(logits).zip(rows.chunks(termhood::WIDTH)) {
+    let mut profiles = Profiles::new(AllFeatures::WIDTH);
+    for Classified { language, candidates: run, features, logits } in &classified {
+        let weights = parts::Weights::of(termhood::model_name(*language))?;
+        for ((&candidate, &logit), features) in run.iter().zip(logits).zip(features) {
             let spans = candidates.spans(candidate);
             let facts = Facts {
-                language: *language,
-                row,
+                weights,
+                features,
                 logit,
                 count: spans.iter().filter(|&&span| !is_in_site_name(span)).count(),
                 is_known: is_known[candidate],
@@ -113,10 +116,10 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
             if !facts.is_excluded() && !spans.iter().all(is_spoilt) {
                 scores[candidate] = f64::from(sigmoid(values.iter().sum::<f32>() / 2.0));
             }
-            profiles.push(candidate, row);
+            profiles.push(candidate, features.as_row());
         }
     }
-    drop(judged);
+    drop(classified);
 
     let is_used = |name: &str| match name {
         "relevance" => field.is_some() || uses.is_some(),

@@ -1,65 +1,159 @@
-//! Runs the model: a quick judgement of every candidate, and a closer one of those that might be terms.
+//! Runs the model: a first pass over every candidate, and a second, with more features, over those that might be terms.
 
 use rayon::prelude::*;
 
 use super::{
-    features::{self, Survey},
-    model,
-    relatives::{self, Relatives, WORTH_A_SECOND_LOOK},
+    features::{
+        CorpusStatistics, Features, Scratch,
+        named::{FeatureGroup, feature_group},
+    },
+    relatives::{RelativeFeatures, Relatives, SECOND_PASS_THRESHOLD},
 };
-use crate::{error::Result, progress::Progress, text::segment::Language};
+use crate::{
+    error::Result,
+    models::{self, FeatureNames, Model},
+    progress::Progress,
+    text::segment::Language,
+};
 
-pub const WIDTH: usize = features::WIDTH + relatives::WIDTH;
-const RUN: usize = 1024;
+/// A thread takes this many candidates at a time.
+const BATCH: usize = 1024;
 
-/// Some candidates of one language, each with its row of features and its logit.
-pub struct Judged {
+feature_group! {
+    /// What the second pass classifies.
+    pub struct AllFeatures {
+        pub own: Features,
+        pub relatives: RelativeFeatures,
+    }
+}
+
+/// The features that this code computes, which a model must have been trained on.
+pub fn feature_names() -> FeatureNames {
+    FeatureNames { first_pass: Features::names(), second_pass: AllFeatures::names() }
+}
+
+/// The name of the model, and of the hand-set weights, that a language uses.
+pub fn model_name(language: Language) -> &'static str {
+    language.code()
+}
+
+pub fn embedded_model(language: Language) -> Result<&'static Model> {
+    models::embedded(model_name(language), &feature_names())
+}
+
+/// Some candidates of one language, each with its features and its logit.
+pub struct Classified {
     pub language: Language,
     pub candidates: Vec<usize>,
-    pub rows: Vec<f32>,
+    pub features: Vec<AllFeatures>,
     pub logits: Vec<f32>,
 }
 
-/// Judges each candidate by the model of its language, and returns those that might be terms or are `is_wanted`.
-pub fn judge(
-    survey: &Survey,
+/// Some candidates of one language.
+struct Batch<'m> {
+    language: Language,
+    model: &'m Model,
+    candidates: Vec<usize>,
+}
+
+/// What the first pass makes of a batch.
+struct FirstPass {
+    /// For each of its candidates.
+    logits: Vec<f32>,
+    /// Those that go on to the second pass.
+    kept: Vec<(usize, Features)>,
+}
+
+/// Classifies each candidate by the model of its language, and returns those that might be terms or are `is_wanted`.
+pub fn classify<'m>(
+    statistics: &CorpusStatistics,
     languages: &[Language],
+    model_of: impl Fn(Language) -> Result<&'m Model>,
     is_wanted: impl Fn(usize) -> bool + Sync,
     progress: &Progress,
-) -> Result<Vec<Judged>> {
-    let of = |language| {
-        (language, (0..languages.len()).filter(|&candidate| languages[candidate] == language).collect::<Vec<_>>())
-    };
-    let groups = [Language::Zh, Language::En].map(of);
-    let runs: Vec<_> = groups.iter().flat_map(|(language, all)| all.chunks(RUN).map(|run| (*language, run))).collect();
-    let first = runs.par_iter().map_init(<(Vec<u32>, Vec<f32>)>::default, |(scratch, rows), &(language, run)| {
-        let model = model::embedded(language);
+) -> Result<Vec<Classified>> {
+    let batches = batches(languages, model_of)?;
+    let first_passes = batches.par_iter().map_init(<(Scratch, Vec<Features>)>::default, |(scratch, rows), batch| {
+        progress.check()?;
+        Ok(batch.first_pass(statistics, &is_wanted, scratch, rows))
+    });
+    let first_passes: Vec<FirstPass> = first_passes.collect::<Result<_>>()?;
+
+    let mut logits = vec![0.0; languages.len()];
+    for (batch, first_pass) in batches.iter().zip(&first_passes) {
+        for (&candidate, &logit) in batch.candidates.iter().zip(&first_pass.logits) {
+            logits[candidate] = logit;
+        }
+    }
+    let relatives = Relatives::new(statistics, &logits);
+    let second_passes = batches.par_iter().zip(first_passes).map(|(batch, first_pass)| {
+        progress.check()?;
+        Ok(batch.second_pass(&first_pass.kept, &relatives))
+    });
+    second_passes.collect()
+}
+
+/// Only the models of languages that have candidates are loaded.
+fn batches<'m>(languages: &[Language], model_of: impl Fn(Language) -> Result<&'m Model>) -> Result<Vec<Batch<'m>>> {
+    let mut groups: Vec<(Language, Vec<usize>)> = Vec::new();
+    for (candidate, &language) in languages.iter().enumerate() {
+        match groups.iter_mut().find(|(known, _)| *known == language) {
+            Some((_, candidates)) => candidates.push(candidate),
+            None => groups.push((language, vec![candidate])),
+        }
+    }
+    let mut batches = Vec::new();
+    for (language, candidates) in groups {
+        let model = model_of(language)?;
+        batches.extend(candidates.chunks(BATCH).map(|chunk| Batch { language, model, candidates: chunk.to_vec() }));
+    }
+    Ok(batches)
+}
+
+impl Batch<'_> {
+    /// `scratch` and `rows` only save allocations.
+    fn first_pass(
+        &self,
+        statistics: &CorpusStatistics,
+        is_wanted: impl Fn(usize) -> bool,
+        scratch: &mut Scratch,
+        rows: &mut Vec<Features>,
+    ) -> FirstPass {
+        let describe = |&candidate: &usize| Features::of(candidate, statistics, &self.model.spelling, scratch);
         rows.clear();
-        run.iter().for_each(|&candidate| survey.describe(candidate, &model.spelling, scratch, rows));
-        let logits = model.first.logits(rows, features::WIDTH);
-        let mut kept = Judged { language, candidates: Vec::new(), rows: Vec::new(), logits: Vec::new() };
-        for ((&candidate, &logit), row) in run.iter().zip(&logits).zip(rows.chunks(features::WIDTH)) {
-            if logit > WORTH_A_SECOND_LOOK || is_wanted(candidate) {
-                kept.candidates.push(candidate);
-                kept.rows.extend(row);
+        rows.extend(self.candidates.iter().map(describe));
+        let logits = self.model.first_pass.logits(Features::as_rows(rows), Features::WIDTH);
+        let mut kept = Vec::new();
+        for ((&candidate, &logit), features) in self.candidates.iter().zip(&logits).zip(rows.iter()) {
+            if logit > SECOND_PASS_THRESHOLD || is_wanted(candidate) {
+                kept.push((candidate, *features));
             }
         }
-        progress.check().map(|()| (logits, kept))
-    });
-    let (first, mut kept): (Vec<Vec<f32>>, Vec<Judged>) = first.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    let mut logits = vec![0.0; languages.len()];
-    let judged = runs.iter().flat_map(|(_, run)| *run).zip(first.into_iter().flatten());
-    judged.for_each(|(&candidate, logit)| logits[candidate] = logit);
+        FirstPass { logits, kept }
+    }
 
-    let relatives = Relatives::new(survey, &logits);
-    kept.par_iter_mut().try_for_each(|run| {
-        let own = std::mem::replace(&mut run.rows, Vec::with_capacity(run.candidates.len() * WIDTH));
-        for (&candidate, row) in run.candidates.iter().zip(own.chunks(features::WIDTH)) {
-            run.rows.extend(row);
-            relatives.describe(candidate, &mut run.rows);
+    fn second_pass(&self, kept: &[(usize, Features)], relatives: &Relatives) -> Classified {
+        let extend =
+            |&(candidate, own): &(usize, Features)| AllFeatures { own, relatives: relatives.features(candidate) };
+        let features: Vec<AllFeatures> = kept.iter().map(extend).collect();
+        Classified {
+            language: self.language,
+            candidates: kept.iter().map(|&(candidate, _)| candidate).collect(),
+            logits: self.model.second_pass.logits(AllFeatures::as_rows(&features), AllFeatures::WIDTH),
+            features,
         }
-        run.logits = model::embedded(run.language).second.logits(&run.rows, WIDTH);
-        progress.check()
-    })?;
-    Ok(kept)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_embedded_model_was_trained_on_these_features() {
+        for name in models::embedded_names() {
+            models::embedded(name, &feature_names()).unwrap();
+        }
+        assert!(models::embedded("unknown", &feature_names()).is_err());
+    }
 }
