@@ -7,8 +7,8 @@ use encoding_rs::Encoding;
 use rayon::prelude::*;
 
 use super::{
-    CorpusReport, Document, DocumentType, Kind, SkipReason, conllu, docx, format::Format, isolation::pdf_text, json,
-    markdown, page, wrap,
+    CorpusReport, Document, DocumentType, Kind, SkipReason, conllu, document::Keep, docx, format::Format,
+    isolation::pdf_text, json, markdown, page, wrap,
 };
 use crate::{
     error::{Code, Result},
@@ -18,9 +18,6 @@ use crate::{
 /// A batch is full at either of these.
 const BATCH_BYTES: usize = 16 << 20;
 const BATCH_PIECES: usize = 4096;
-
-/// Whether the document with this source is wanted.
-pub type Keep<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
 pub enum Piece {
     File(Format),

@@ -24,3 +24,6 @@ impl Document {
         Self { source: source.into(), text, ..Self::default() }
     }
 }
+
+/// Whether the document with this source is wanted.
+pub type Keep<'a> = &'a (dyn Fn(&str) -> bool + Sync);

@@ -106,6 +106,11 @@ pub fn recognise(bytes: &[u8], name: &str, encoding: Option<&'static Encoding>) 
     }
 }
 
+/// Whether more than a tenth of the text is what decoding leaves of broken bytes.
+pub fn is_garbled(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), "\u{fffd}").count() * '\u{fffd}'.len_utf8() * 10 > text.len()
+}
+
 /// Excel for Mac and older editors end a line with a carriage return alone.
 pub fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
     if text.contains('\n') { text } else { text.replace('\r', "\n").into() }

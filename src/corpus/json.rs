@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Document, Kind, SkipReason, batch::Keep, page};
+use super::{Document, Kind, SkipReason, document::Keep, page};
 
 /// The names of each field, in order of preference. Case, `_`, `-` and spaces do not count.
 const TEXT: &[&str] =

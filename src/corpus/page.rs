@@ -9,11 +9,11 @@ use super::{
     format::{self, Format},
     html,
     isolation::pdf_text,
-    markdown, placeholder, wrap,
+    markdown, placeholder,
+    report::MAX_MARKUP_MIB,
+    wrap,
 };
 use crate::text::decode::decode;
-
-pub(super) const MAX_MARKUP_MIB: usize = 32;
 
 /// The title and main text of an HTML, plain-text or PDF page. The bytes count for more than `content_type`.
 pub fn page(source: &str, bytes: &[u8], content_type: Option<&str>) -> Result<Document, SkipReason> {
@@ -54,15 +54,10 @@ pub(super) fn html_page(source: &str, html: &str) -> Result<Document, SkipReason
 
 pub(super) fn decoded<'a>(bytes: &'a [u8], encoding: Option<&'static Encoding>) -> Result<Cow<'a, str>, SkipReason> {
     let text = format::with_line_feeds(decode(bytes, encoding));
-    if is_garbled(&text) { Err(SkipReason::WrongEncoding) } else { Ok(text) }
+    if format::is_garbled(&text) { Err(SkipReason::WrongEncoding) } else { Ok(text) }
 }
 
 /// HTML or Markdown that is small enough to parse. Dense markup takes some thirty times its size in memory.
 pub(super) fn markup(text: &str) -> Result<&str, SkipReason> {
     if text.len() > MAX_MARKUP_MIB << 20 { Err(SkipReason::TooLarge) } else { Ok(text) }
-}
-
-/// Whether more than a tenth of the text is what decoding leaves of broken bytes.
-pub(super) fn is_garbled(text: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), "\u{fffd}").count() * '\u{fffd}'.len_utf8() * 10 > text.len()
 }

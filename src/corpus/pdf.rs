@@ -9,7 +9,7 @@ use std::{
 use pdf_oxide::{PdfDocument, extractors::text::ArtifactType, layout::TextSpan};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{SkipReason, page, wrap};
+use super::{SkipReason, format::is_garbled, wrap};
 
 /// Lines at the top and at the bottom of a page that may be a header or a footer.
 const EDGE: usize = 3;
@@ -17,7 +17,7 @@ const EDGE: usize = 3;
 pub fn text(bytes: Vec<u8>) -> Result<String, SkipReason> {
     let pages = panic::catch_unwind(|| pages(bytes)).unwrap_or(Err(SkipReason::Unreadable))?;
     let text = wrap::rejoin_typeset(&without_furniture(&pages));
-    if page::is_garbled(&text) { Err(SkipReason::Unreadable) } else { Ok(text) }
+    if is_garbled(&text) { Err(SkipReason::Unreadable) } else { Ok(text) }
 }
 
 fn pages(bytes: Vec<u8>) -> Result<Vec<Vec<String>>, SkipReason> {

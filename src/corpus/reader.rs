@@ -8,7 +8,8 @@ use encoding_rs::Encoding;
 use super::{
     CorpusReport, Document, Kind, SkipReason,
     archive::{self, Archive},
-    batch::{Batch, Keep, Piece},
+    batch::{Batch, Piece},
+    document::Keep,
     docx,
     format::{self, Format},
     json, warc,

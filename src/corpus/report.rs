@@ -5,9 +5,11 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{DocumentType, page::MAX_MARKUP_MIB};
+use super::DocumentType;
 
 const EXAMPLES: usize = 5;
+/// Larger HTML or Markdown is skipped as `TooLarge`.
+pub(super) const MAX_MARKUP_MIB: usize = 32;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct CorpusReport {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use hashbrown::HashSet;
 
-use super::{decision::distinct, format::Entry};
+use super::{decision::distinct, entry::Entry};
 use crate::text::segment::JIEBA;
 
 /// Added to the least frequency that wins for a word alone. That is often 1, which loses in a sentence to any word that

@@ -1,22 +1,18 @@
-//! The export formats, and the one view of a term from which they are all written.
+//! The export formats, and which writer each one takes.
 
 use std::io::Write;
 
-use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
     decision::{Decision, Verdict},
     dictionaries,
+    entry::Entry,
     listing::ListedTerm,
     sheets, termbases,
 };
-use crate::{
-    error::{Code, Result},
-    terms::term::Term,
-    text::fold::one_line,
-};
+use crate::error::{Code, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -76,33 +72,6 @@ pub struct Exported {
     pub bytes: Vec<u8>,
     /// How many written forms the format cannot hold.
     pub left_out: usize,
-}
-
-pub(super) struct Entry<'a> {
-    pub term: &'a String,
-    pub variants: &'a [String],
-    pub status: Verdict,
-    pub note: &'a str,
-    /// The evidence, which a glossary does not keep.
-    pub mined: Option<&'a Term>,
-}
-
-impl<'a> Entry<'a> {
-    pub fn forms(&self) -> impl Iterator<Item = &'a String> + use<'a> {
-        [self.term].into_iter().chain(self.variants)
-    }
-
-    /// The forms that differ in more than case.
-    pub fn labels(&self) -> impl Iterator<Item = &'a String> + use<'a> {
-        let mut seen = HashSet::new();
-        self.forms().filter(move |form| seen.insert(form.to_lowercase()))
-    }
-
-    /// A sentence that has the term, and where it is from.
-    pub fn context(&self) -> Option<(String, String)> {
-        let context = self.mined?.contexts.first()?;
-        Some((one_line(&format!("{}{}{}", context.before, context.text, context.after)), one_line(&context.source)))
-    }
 }
 
 impl Terms {

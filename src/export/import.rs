@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::{
     decision::{Proposal, Verdict},
+    headings::{HEADINGS, Sheet, TITLE_ROWS, header},
     sheets::{VARIANT_SEPARATOR, unguard},
     workbook,
 };
@@ -19,19 +20,6 @@ use crate::{
         list,
     },
 };
-
-pub(super) const HEADINGS: [&str; 4] = ["term", "status", "variants", "note"];
-
-/// How many rows are searched for the header.
-pub(super) const TITLE_ROWS: usize = 20;
-pub(super) type Columns = [Option<usize>; HEADINGS.len()];
-
-pub(super) struct Sheet {
-    /// Whether it has a column for them, filled in or not.
-    pub has_statuses: bool,
-    /// A cell for each of `HEADINGS`.
-    pub rows: Vec<[String; HEADINGS.len()]>,
-}
 
 /// If some terms have a status of their own, those keep it, and the others are passed over as not yet reviewed.
 /// Otherwise all get `status`. Without one a list is accepted, but a sheet whose statuses are all blank is refused.
@@ -64,13 +52,6 @@ fn open(reader: Reader, encoding: Option<&'static Encoding>, limits: &Limits) ->
     let words: Option<Vec<String>> = entries.iter().map(|entry| dictionary_word(entry)).collect();
     let rows = words.unwrap_or(entries).into_iter().map(|term| [term, String::new(), String::new(), String::new()]);
     Ok(Sheet { has_statuses: false, rows: rows.collect() })
-}
-
-/// Where each of `HEADINGS` is, if this row is the header. Below a title it must name two of them, since one alone may
-/// be a term.
-pub(super) fn header<'a>(place: usize, cells: impl Iterator<Item = (usize, &'a str)> + Clone) -> Option<Columns> {
-    let columns = HEADINGS.map(|name| cells.clone().find(|(_, cell)| fold(cell) == name).map(|(column, _)| column));
-    (columns[0].is_some() && (place == 0 || columns.iter().flatten().count() > 1)).then_some(columns)
 }
 
 /// `None` unless one of the first rows has headings.

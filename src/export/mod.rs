@@ -3,7 +3,9 @@
 
 pub mod decision;
 mod dictionaries;
+mod entry;
 mod format;
+mod headings;
 pub mod import;
 pub mod listing;
 mod sheets;

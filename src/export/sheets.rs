@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
-use super::{decision::Verdict, format::Entry};
+use super::{decision::Verdict, entry::Entry};
 
 pub const VARIANT_SEPARATOR: &str = " | ";
 /// Excel's limit for a cell.

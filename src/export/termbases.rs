@@ -8,7 +8,7 @@ use quick_xml::{
     events::{BytesDecl, BytesText, Event},
 };
 
-use super::{decision::Verdict, format::Entry};
+use super::{decision::Verdict, entry::Entry};
 use crate::text::{
     fold::{fold_term, is_han},
     segment::Language,

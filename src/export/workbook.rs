@@ -5,7 +5,7 @@ use std::{io::Cursor, panic::catch_unwind};
 use calamine::{Data, Reader, Xlsx, XlsxError};
 use zip::ZipArchive;
 
-use super::import::{Columns, HEADINGS, Sheet, TITLE_ROWS, header};
+use super::headings::{Columns, HEADINGS, Sheet, TITLE_ROWS, header};
 use crate::{
     error::{Code, Error, Result},
     limits::{Limits, exceeded},

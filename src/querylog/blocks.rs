@@ -5,7 +5,7 @@ use std::{borrow::Cow, io::Read, sync::Mutex};
 use memchr::{memchr, memchr_iter, memmem, memrchr_iter};
 use rayon::prelude::*;
 
-use super::{edges::lock, read::Context, report::Tally, rows::RowReader};
+use super::{context::Context, edges::lock, report::Tally, rows::RowReader};
 use crate::{
     error::Result,
     limits::{Limits, exceeded},

@@ -1,12 +1,11 @@
 //! Users who search far more than people do: crawlers, monitors and scripts. The graph holds their rows like any others,
 //! as the published method needs, and also records what they added, so that `auto` can take it out again.
 
-use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 
 use super::{
     edges::{Edge, Edges, bucket_of},
-    graph::ClickGraph,
+    graph::{Bots, ClickGraph, Clicks},
 };
 use crate::{rank::Links, text::strings::hash};
 
@@ -16,23 +15,6 @@ pub const LEAST_SEARCHES: f32 = 500.0;
 pub const TIMES_THE_BUSY: f32 = 50.0;
 /// The ids that sites give to everyone who is not signed in. Such a heavy user is a crowd, whose clicks are real.
 pub const CROWDS: [&str; 5] = ["0", "-1", "guest", "Guest", "00000000-0000-0000-0000-000000000000"];
-
-/// What bots added to a graph.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Bots {
-    /// Their rows among the users, ascending.
-    pub users: Vec<u32>,
-    /// Ordered by URL and query.
-    pub clicks: Vec<Clicks>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
-#[repr(C)]
-pub struct Clicks {
-    pub url: u32,
-    pub query: u32,
-    pub count: u32,
-}
 
 /// What was taken out of a graph.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -6,7 +6,11 @@ use std::borrow::Cow;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::{bots::Bots, graph::ClickGraph, titles::Titles, url_texts::UrlTexts};
+use super::{
+    graph::{Bots, ClickGraph},
+    titles::Titles,
+    url_texts::UrlTexts,
+};
 use crate::{
     error::{Code, Result},
     rank::Links,

@@ -2,8 +2,8 @@
 
 use super::{
     blocks::Blocks,
+    context::{Context, Outcome},
     layout::{self, Layout, LogFormat, SAMPLE_ROWS},
-    read::{Context, Outcome},
 };
 use crate::error::Result;
 

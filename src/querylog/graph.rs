@@ -1,19 +1,18 @@
 //! The click graph. Queries, users and URLs are numbered in the order of their hashes, so the graph does not depend on
 //! the order of the log's rows. Users are only numbers: neither their ids nor hashes of them are kept.
 
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::{
-    bots::Bots,
     edges::{BUCKETS, Edge, Edges, bucket_of},
-    neighbourhood::Whole,
     titles::Titles,
     url_texts::UrlTexts,
 };
 use crate::{
     error::Result,
     progress::Progress,
-    rank::Links,
+    rank::{Links, Surroundings},
     text::{
         fold::{fold, fold_into},
         stop_words::linking_words,
@@ -40,6 +39,32 @@ pub struct ClickGraph {
     pub bots: Bots,
     /// The rest of the log, if this graph is a neighbourhood in it.
     pub whole: Option<Whole>,
+}
+
+/// What bots added to a graph.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Bots {
+    /// Their rows among the users, ascending.
+    pub users: Vec<u32>,
+    /// Ordered by URL and query.
+    pub clicks: Vec<Clicks>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub struct Clicks {
+    pub url: u32,
+    pub query: u32,
+    pub count: u32,
+}
+
+/// What a graph knows of the whole log, if it is only a part of it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Whole {
+    pub surroundings: Surroundings,
+    /// For each URL, its clicks that are not in the graph.
+    pub other_clicks: Vec<f32>,
+    pub unlinked_share: f64,
 }
 
 impl ClickGraph {

@@ -4,6 +4,7 @@
 use hashbrown::HashMap;
 use serde::Deserialize;
 
+pub use super::graph::Whole;
 use super::{
     builder::{Builder, Keep, Row},
     graph::ClickGraph,
@@ -16,15 +17,6 @@ use crate::{
     rank::{Beyond, Surroundings},
     text::{strings::hash, url},
 };
-
-/// What a graph knows of the whole log, if it is only a part of it.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Whole {
-    pub surroundings: Surroundings,
-    /// For each URL, its clicks that are not in the graph.
-    pub other_clicks: Vec<f32>,
-    pub unlinked_share: f64,
-}
 
 /// A query as it was written, and what its absent edges add to its squared lengths and its degree.
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -23,8 +23,8 @@ use rayon::prelude::*;
 
 use super::{
     columns::Positions,
+    context::{Context, Outcome},
     layout::{self, Layout, SAMPLE_ROWS},
-    read::{Context, Outcome},
     report::Tally,
 };
 use crate::{

@@ -11,17 +11,15 @@ use zip::ZipArchive;
 
 use super::{
     blocks::Blocks,
-    builder::{Builder, Keep},
-    columns::Columns,
-    dates::DateFilter,
+    context::{Context, Outcome, ReadOptions},
     delimited,
     graph::ClickGraph,
-    json::{self, Records},
-    layout::{Layout, LogFormat, unrecognised},
+    json,
+    layout::{LogFormat, unrecognised},
     parquet,
+    records::Records,
     report::{FileReport, LogReport, Tally, nothing_usable},
-    rows::RowReader,
-    ubi, workbook,
+    workbook,
 };
 use crate::{
     error::{Code, Error, Result},
@@ -33,42 +31,6 @@ use crate::{
         zipped,
     },
 };
-
-#[derive(Debug, Clone, Default)]
-pub struct ReadOptions {
-    pub format: Option<LogFormat>,
-    pub columns: Columns,
-    pub encoding: Option<&'static Encoding>,
-    pub dates: DateFilter,
-    pub keep: Keep,
-}
-
-/// What every container's reader needs.
-pub(super) struct Context<'a> {
-    pub options: &'a ReadOptions,
-    pub limits: &'a Limits,
-    pub progress: &'a Progress,
-    builder: Builder,
-    pub ubi: ubi::Pending,
-}
-
-/// What a container's reader found in one file.
-pub(super) struct Outcome {
-    pub format: LogFormat,
-    pub container: &'static str,
-    pub columns: Option<Columns>,
-    pub dated: bool,
-    pub tally: Tally,
-    pub warnings: Vec<String>,
-}
-
-impl Outcome {
-    pub fn new(layout: &Layout, container: &'static str, tally: Tally) -> Self {
-        let columns = layout.header.as_ref().map(|(_, names)| layout.positions.named(names));
-        let dated = layout.positions.date.is_some();
-        Self { format: layout.format, container, columns, dated, tally, warnings: Vec::new() }
-    }
-}
 
 const NOT_READ: [(&[u8], &str); 5] = [
     (b"\xD0\xCF\x11\xE0", "an old or encrypted Excel file; save it as XLSX or CSV"),
@@ -135,21 +97,7 @@ fn is_read_whole(start: &[u8]) -> bool {
     start.starts_with(b"PAR1") || start.starts_with(b"PK\x03\x04")
 }
 
-impl<'a> Context<'a> {
-    fn new(options: &'a ReadOptions, limits: &'a Limits, progress: &'a Progress) -> Self {
-        Self { options, limits, progress, builder: Builder::new(options.keep), ubi: ubi::Pending::default() }
-    }
-
-    pub fn row_reader(&self) -> RowReader<'_> {
-        RowReader::new(&self.builder, self.options.dates)
-    }
-
-    /// A dictionary lets a few bytes stand for many long rows, so a row of `size` is measured once it is unpacked.
-    pub fn check_line(&self, line: u64, size: usize) -> Result<()> {
-        let limit = self.limits.max_line;
-        if size as u64 > limit.as_u64() { Err(exceeded(&format!("row {line}"), limit, "--max-line")) } else { Ok(()) }
-    }
-
+impl Context<'_> {
     fn read_file(
         &self,
         name: &str,

@@ -1,22 +1,20 @@
 //! OpenSearch's User Behavior Insights: query records and click events, which meet by `query_id` and may stand in any
 //! order and in different files.
 
-use std::{borrow::Cow, sync::Mutex};
+use std::borrow::Cow;
 
-use hashbrown::{HashMap, HashSet};
-use rayon::prelude::*;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::{
-    builder::{Batch, Builder, Row},
+    builder::Row,
     columns::Columns,
-    edges::{BUCKETS, bucket_of, lock, take},
-    json::{Object, Records, scalar},
+    context::{Context, Outcome},
     layout::LogFormat,
-    read::{Context, Outcome},
-    report::{SkipReason, Tally},
+    records::{Object, Records, scalar},
+    report::SkipReason,
     rows::{RowReader, is_missing, is_no_query},
+    ubi_join::{Click, Search},
 };
 use crate::{
     error::Result,
@@ -57,36 +55,6 @@ struct Target<'a> {
     url: Option<&'a RawValue>,
 }
 
-struct Search {
-    query: Box<str>,
-    user: Option<u64>,
-    is_in_range: bool,
-}
-
-struct Click {
-    query_id: u64,
-    user: Option<u64>,
-    target: Box<str>,
-    file: usize,
-    line: u64,
-}
-
-/// What cannot become a row until every file has been read, in buckets by `query_id`.
-pub struct Pending(Vec<Mutex<Bucket>>);
-
-impl Default for Pending {
-    fn default() -> Self {
-        Self((0..BUCKETS).map(|_| Mutex::default()).collect())
-    }
-}
-
-#[derive(Default)]
-struct Bucket {
-    searches: HashMap<u64, Search>,
-    clicked: HashSet<u64>,
-    clicks: Vec<Click>,
-}
-
 pub fn read(records: Records, file: usize, context: &Context) -> Result<Outcome> {
     let container = records.container();
     let tally = records.read_all(context, |line, record, rows| {
@@ -112,18 +80,13 @@ impl Record<'_> {
         if query.contains([char::REPLACEMENT_CHARACTER, '\0']) {
             return Err(SkipReason::BrokenBytes);
         }
-        let pending = |id: u64| lock(&context.ubi.0[bucket_of(id)]);
         if self.action_name.is_none() {
             let admitted = rows.admit(line, &text(self.timestamp));
             match query_id {
                 _ if query.is_empty() => return Err(SkipReason::NoQuery),
                 Some(id) => {
-                    // Of two records with one id, the same one is kept in whichever order they come.
                     let search = Search { query: query.into(), user, is_in_range: admitted.is_ok() };
-                    let searches = &mut pending(id).searches;
-                    if searches.get(&id).is_none_or(|kept| search.order() < kept.order()) {
-                        searches.insert(id, search);
-                    }
+                    context.ubi.add_search(id, search);
                 }
                 None if admitted.is_ok() => rows.batch.push(Row { user, query, url: "", title: "", count: 1 }),
                 None => {}
@@ -145,45 +108,13 @@ impl Record<'_> {
         rows.admit(line, &text(self.timestamp))?;
         if query.is_empty() {
             let query_id = query_id.ok_or(SkipReason::NoQuery)?;
-            pending(query_id).clicks.push(Click { query_id, user, target: target.into(), file, line });
+            context.ubi.add_click(Click { query_id, user, target: target.into(), file, line });
         } else {
             rows.batch.push(Row { user, query, url: &target, title: "", count: 1 });
         }
         if let Some(id) = query_id {
-            pending(id).clicked.insert(id);
+            context.ubi.mark_clicked(id);
         }
         Ok(())
-    }
-}
-
-impl Search {
-    fn order(&self) -> (bool, &str, Option<u64>) {
-        (!self.is_in_range, &self.query, self.user)
-    }
-}
-
-impl Pending {
-    pub fn resolve(self, builder: &Builder, tallies: &mut [&mut Tally]) {
-        let resolve = |batch: &mut Batch, bucket: Mutex<Bucket>| take(&bucket).resolve(batch);
-        let unknown: Vec<Vec<Click>> = self.0.into_par_iter().map_init(|| builder.batch(), resolve).collect();
-        for Click { file, line, .. } in unknown.into_iter().flatten() {
-            tallies[file].skip(SkipReason::UnknownQueryId, 1, &[line]);
-        }
-    }
-}
-
-impl Bucket {
-    /// Adds the clicks that named their query by id, and the searches that led to no click. Returns the other clicks.
-    fn resolve(mut self, batch: &mut Batch) -> Vec<Click> {
-        self.clicks.retain(|Click { query_id, user, target, .. }| {
-            let Some(search) = self.searches.get(query_id) else { return true };
-            batch.push(Row { user: user.or(search.user), query: &search.query, url: target, title: "", count: 1 });
-            false
-        });
-        for (_, search) in self.searches.iter().filter(|&(id, search)| search.is_in_range && !self.clicked.contains(id))
-        {
-            batch.push(Row { user: search.user, query: &search.query, url: "", title: "", count: 1 });
-        }
-        self.clicks
     }
 }

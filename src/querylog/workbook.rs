@@ -5,8 +5,8 @@ use std::io::Cursor;
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 
 use super::{
+    context::{Context, Outcome},
     layout::{self, SAMPLE_ROWS},
-    read::{Context, Outcome},
     report::Tally,
 };
 use crate::{
