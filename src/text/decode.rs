@@ -1,4 +1,4 @@
-//! Bytes to text, by chardetng and encoding_rs. Labels inside pages are not consulted, since they are often wrong.
+//! Bytes to text, by compact-enc-det and encoding_rs. Labels inside pages are not consulted, since they are often wrong.
 
 use std::{
     borrow::Cow,
@@ -6,12 +6,14 @@ use std::{
     mem,
 };
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{BIG5, Encoding, GBK, UTF_8, WINDOWS_1252};
+use compact_enc_det::{DetectHints, detect_encoding};
+use encoding_rs::{Encoding, SHIFT_JIS, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// Non-ASCII bytes that are enough to tell encodings apart.
 const EVIDENCE: usize = 4096;
+/// The most bytes that the detector is given.
+const SAMPLE: usize = 16 << 10;
 /// How far a stream is read ahead in search of that evidence.
 const LOOK_AHEAD: usize = 32 << 20;
 
@@ -20,34 +22,23 @@ pub fn detect(sample: &[u8]) -> &'static Encoding {
     if let Some((encoding, _)) = Encoding::for_bom(sample) {
         return encoding;
     }
-    // No byte below `0` is part of a longer character, so these words are whole in every encoding.
-    let words: Vec<&[u8]> =
-        sample.split_inclusive(|&byte| byte < b'0').filter(|word| !word.is_ascii()).take(1000).collect();
-    if is_utf8(&words) {
+    let words = non_ascii_words(sample);
+    if str::from_utf8(&words).is_ok() {
         return UTF_8;
     }
-    // chardetng rules an encoding out at its first broken byte, so runs of words vote, and a bad word loses one vote.
-    let votes: Vec<_> = words.chunks(words.len().div_ceil(5).max(20)).map(|run| guess(&run.concat())).collect();
-    votes.iter().rev().max_by_key(|&vote| votes.iter().filter(|&other| other == vote).count()).unwrap_or(&UTF_8)
-}
-
-/// Allows for broken bytes. Much of a short word in GBK is valid UTF-8 by chance, so a bare majority is not enough.
-fn is_utf8(words: &[&[u8]]) -> bool {
-    let (mut sound, mut broken) = (0, 0);
-    for chunk in words.iter().flat_map(|word| word.utf8_chunks()) {
-        sound += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        broken += usize::from(!chunk.invalid().is_empty());
+    match detect_encoding(&words, DetectHints::default()).mime_name.as_str() {
+        // Windows's name for it, which encoding_rs does not know.
+        "CP932" => SHIFT_JIS,
+        // UTF-16 is taken only by its BOM, and `output_encoding` makes it UTF-8.
+        name => Encoding::for_label(name.as_bytes()).map_or(UTF_8, Encoding::output_encoding),
     }
-    sound >= 2 * broken
 }
 
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..bytes.len().min(EVIDENCE)], false);
-    // A few words fit many encodings, and the hint of a region settles that in favour of the supported ones.
-    let guesses = [None, Some(&b"cn"[..]), Some(b"uk")].map(|region| detector.guess(region, Utf8Detection::Deny));
-    let is_likely = |guess: &_| bytes.len() > 64 || [GBK, BIG5, WINDOWS_1252].contains(guess);
-    guesses.into_iter().find(is_likely).unwrap_or(guesses[0])
+/// The detector reads only the start of what it is given, which in a log or a page may be all ASCII.
+fn non_ascii_words(bytes: &[u8]) -> Vec<u8> {
+    // No byte below `0` is part of a longer character, so these words are whole in every encoding.
+    let words = bytes.split_inclusive(|&byte| byte < b'0');
+    words.filter(|word| !word.is_ascii()).flatten().copied().take(SAMPLE).collect()
 }
 
 /// Decodes a whole file, without its BOM. Broken bytes become U+FFFD.
@@ -106,7 +97,7 @@ impl Read for Decoder<'_> {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::GB18030;
+    use encoding_rs::{BIG5, GB18030, GBK, WINDOWS_1252};
 
     use super::*;
 
@@ -122,7 +113,8 @@ mod tests {
             (GB18030, "稻飞虱的防治方法\n𩽾𩾌鱼的价格\n"),
             (GBK, "唐山地震\n"),
             (GBK, "虫害\n"),
-            (encoding_rs::SHIFT_JIS, &"イネの病気と農薬の使い方\n".repeat(5)),
+            (SHIFT_JIS, "イネの病気と農薬の使い方\n"),
+            (SHIFT_JIS, "いもち病\n"),
             (BIG5, "稻飛蝨的防治方法與農藥的使用\n"),
             (WINDOWS_1252, "the rider’s café, a naïve résumé\n"),
             (UTF_8, "稻飞虱\n"),
@@ -146,6 +138,16 @@ mod tests {
     }
 
     #[test]
+    fn a_stray_byte_inside_a_line_spoils_only_that_line() {
+        for encoding in [UTF_8, GBK, BIG5] {
+            let line = encoding.encode("水稻的防治方法，以及使用的工具\n").0;
+            let mut bytes = line.repeat(10);
+            bytes.insert(line.len() + 1, 0xff);
+            assert_eq!(detect(&bytes), encoding);
+        }
+    }
+
+    #[test]
     fn long_lines_of_gbk_are_read_wherever_they_are_cut() {
         for indent in ["", " "] {
             let text = format!("{{\"text\":\"稻{indent}{}\"}}\n", "稻飞虱的防治方法。".repeat(500)).repeat(6);
@@ -157,5 +159,6 @@ mod tests {
     fn gbk_after_megabytes_of_ascii_is_read() {
         let text = "plain ascii line\n".repeat(300_000) + "稻飞虱的防治方法\n";
         assert!(streamed(&GBK.encode(&text).0) == text);
+        assert!(decode(&GBK.encode(&text).0, None) == text);
     }
 }
