@@ -1,12 +1,12 @@
 //! What a command shows: results as lines or as a table, and progress while a terminal is watching.
 
 use std::{
+    fmt,
     io::{self, BufWriter, IsTerminal, Write},
-    sync::mpsc,
-    thread,
     time::Duration,
 };
 
+use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
@@ -86,21 +86,19 @@ pub fn with_flags(message: &str) -> String {
 /// Runs `work`, with a line on a terminal that says how far it has come.
 pub fn showing<T>(label: &str, progress: &Progress, work: impl FnOnce() -> T) -> T {
     progress.restart(0);
-    if !io::stderr().is_terminal() {
-        return work();
-    }
-    let (finished, watch) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            while watch.recv_timeout(Duration::from_millis(200)) == Err(mpsc::RecvTimeoutError::Timeout) {
-                let (done, total) = progress.position();
-                let share = total.map_or(String::new(), |total| format!(" {}%", (100 * done / total).min(100)));
-                let left = progress.seconds_left().map_or(String::new(), |seconds| format!(", about {seconds} s left"));
-                eprint!("\r\x1b[K{label}{share}{left}");
-            }
-            eprint!("\r\x1b[K");
-        });
-        let _finished = finished;
-        work()
-    })
+    let progress = progress.clone();
+    let position = move |_: &ProgressState, line: &mut dyn fmt::Write| {
+        if let (done, Some(total)) = progress.position() {
+            _ = write!(line, " {}%", (100 * done / total).min(100));
+        }
+        if let Some(seconds) = progress.seconds_left() {
+            _ = write!(line, ", about {seconds} s left");
+        }
+    };
+    let style = ProgressStyle::with_template("{msg}{position}").expect("the template is valid");
+    // The line is drawn only if standard error is a terminal, and is cleared when it is dropped.
+    let line =
+        ProgressBar::new_spinner().with_style(style.with_key("position", position)).with_message(label.to_owned());
+    line.enable_steady_tick(Duration::from_millis(200));
+    work()
 }

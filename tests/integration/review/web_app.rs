@@ -19,6 +19,9 @@ async fn every_file_of_the_web_app_is_served_without_a_key_under_a_strict_policy
         let policy = file.headers["content-security-policy"].to_str().unwrap();
         assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"));
     }
+    for path in ["/ui/mod.rs", "/ui/types.d.ts", "/ui/example/README.md"] {
+        assert_ne!(server.get(path).await.status, 200, "{path}");
+    }
 }
 
 #[tokio::test]
