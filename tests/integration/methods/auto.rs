@@ -21,6 +21,18 @@ fn the_example_gives_its_field_and_beats_the_published_method() {
 }
 
 #[test]
+fn an_english_text_gives_its_terms_and_beats_tfidf() {
+    let gold = fs::read_to_string(repository("tests/fixtures/welding.gold.txt")).unwrap();
+    let right_of_forty = |method| {
+        let terms = texts(&mine(&["--corpus", "tests/fixtures/welding.txt", "--method", method, "--top", "40"]));
+        terms.iter().filter(|term| gold.lines().any(|line| line.eq_ignore_ascii_case(term))).count()
+    };
+    let auto = right_of_forty("auto");
+    let tfidf = right_of_forty("tfidf");
+    assert!(auto >= 28 && auto > tfidf, "{auto} and {tfidf}");
+}
+
+#[test]
 fn english_terms_keep_their_spaces_and_gather_their_variants() {
     let terms = mine(&BREWING);
     let place = |term| terms.iter().position(|entry| entry["term"] == term).unwrap_or(usize::MAX);

@@ -54,13 +54,17 @@ fn the_evaluator_follows_the_published_formula() {
 
 #[test]
 fn hot_affixes_are_learned_and_apply_to_tagged_candidates() {
-    let text = "货币市场，资本市场，劳动力市场，物品价格。\n".repeat(2) + "期货市场。";
+    // The segmenter must cut these in two, as it does not 股票市场, or they have no suffix to learn.
+    let text = "大豆市场，棉花市场，生猪市场，物品价格。\n".repeat(2) + "木材市场。";
     let beta = |flags: &[&str], term| {
         entry(&mine_text(&text, &[&["--method", "pos-frequency"], flags].concat()), term)["parts"]["beta"]
             .as_f64()
             .unwrap()
     };
-    assert_eq!((beta(&[], "货币市场"), beta(&["--evaluator"], "物品价格")), (0.0, 0.0));
+    // 市场 ends three recurring candidates. Ten candidates recur, 25 times in all, so β = ⌊2 · 25 / 10⌋.
+    assert_eq!(beta(&["--evaluator"], "木材市场"), 5.0);
+    assert_eq!(beta(&["--evaluator"], "物品价格"), 0.0);
+    assert_eq!(beta(&[], "木材市场"), 0.0);
     let text = "the bond market is open, the stock market is shut, and the labour market is slow.\n".repeat(2)
         + "the fish market is new.";
     let terms = mine_text(&text, &["--method", "pos-frequency", "--evaluator"]);
