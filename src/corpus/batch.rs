@@ -107,9 +107,13 @@ impl<'a> Batch<'a> {
     /// by file keeps one stray file of many lines from outvoting a folder of good documents.
     pub fn finish(mut self) -> Result<(Vec<Document>, CorpusReport)> {
         self.flush()?;
-        let problem = if self.documents.is_empty() && self.report.not_needed == 0 {
-            if self.report.skipped.is_empty() { "the input is empty" } else { "no document could be read" }
-        } else if self.balances.iter().map(|balance| balance.signum()).sum::<i64>() < 0 {
+        let has_nothing = self.documents.is_empty() && self.report.not_needed == 0;
+        let sound_less_unreadable_files: i64 = self.balances.iter().map(|balance| balance.signum()).sum();
+        let problem = if has_nothing && self.report.skipped.is_empty() {
+            "the input is empty"
+        } else if has_nothing {
+            "no document could be read"
+        } else if sound_less_unreadable_files < 0 {
             "most of the input could not be read"
         } else {
             return Ok((self.documents, self.report));

@@ -82,8 +82,12 @@ impl<'a> Blocks<'a> {
     fn last_break(&self, block: &[u8]) -> Option<usize> {
         let mut breaks = memrchr_iter(b'\n', block).peekable();
         let last = *breaks.peek()?;
-        let (mut quotes, mut counted) =
-            (if self.quoted { memchr_iter(b'"', block).count() } else { return Some(last) }, block.len());
+        if !self.quoted {
+            return Some(last);
+        }
+        // The quotes in `block[..counted]`.
+        let mut quotes = memchr_iter(b'"', block).count();
+        let mut counted = block.len();
         let is_outside = |&at: &usize| {
             quotes -= memchr_iter(b'"', &block[at..counted]).count();
             counted = at;

@@ -97,6 +97,14 @@ fn is_read_whole(start: &[u8]) -> bool {
     start.starts_with(b"PAR1") || start.starts_with(b"PK\x03\x04")
 }
 
+/// Whether a text begins an array of objects, or an object that spans lines. Neither can be read line by line.
+fn starts_json_document(start: &[u8]) -> bool {
+    let start = start.trim_ascii_start();
+    let is_array = start.strip_prefix(b"[").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{"));
+    let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    is_array || first_line.trim_ascii() == b"{"
+}
+
 impl Context<'_> {
     fn read_file(
         &self,
@@ -135,10 +143,7 @@ impl Context<'_> {
     fn read_text(&self, text: &mut Decoder, file: usize, is_whole: bool) -> Result<Option<Outcome>> {
         let (start, mut text) = peek(text, 256)?;
         let format = self.options.format;
-        let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
-        let first_line = start.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
-        let is_json = (marks.next(), marks.next()) == (Some(&b'['), Some(&b'{')) || first_line == b"{";
-        if is_json && format != Some(LogFormat::Queries) {
+        if starts_json_document(&start) && format != Some(LogFormat::Queries) {
             return is_whole.then(|| json::read_whole(&self.in_memory(text)?, file, self)).transpose();
         }
         let mut blocks = Blocks::new(&mut text, self.limits);

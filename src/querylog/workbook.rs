@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use calamine::{DataRef, Reader, Xlsx, XlsxError};
+use calamine::{Cell, DataRef, Reader, Xlsx, XlsxError};
 
 use super::{
     context::{Context, Outcome},
@@ -17,47 +17,73 @@ use crate::{
 /// A sheet has 16,384 columns; a cell that claims to be further out is ignored.
 const MAX_COLUMNS: usize = 1 << 14;
 
+/// A line number, and the text of each cell.
+type Row = (u64, Vec<String>);
+
+/// Gathers a sheet's cells into rows, within the limits on a row and on the whole workbook.
+struct Rows<'a, Cells> {
+    cells: Cells,
+    context: &'a Context<'a>,
+    current: Option<Row>,
+    /// The bytes that `current` takes.
+    row_size: usize,
+    /// The bytes of all rows so far, in every sheet.
+    unpacked: &'a mut u64,
+}
+
+impl<'c, Cells: Iterator<Item = Result<Cell<DataRef<'c>>, XlsxError>>> Rows<'_, Cells> {
+    fn next_row(&mut self) -> Result<Option<Row>> {
+        while let Some(cell) = self.cells.next() {
+            let cell = cell.map_err(unreadable)?;
+            let (row, column) = cell.get_position();
+            let text = text(cell.get_value());
+            if text.is_empty() || column as usize >= MAX_COLUMNS {
+                continue;
+            }
+            let line = u64::from(row) + 1;
+            let finished = self.current.take_if(|(current, _)| *current != line);
+            self.add_cell(line, column as usize, text)?;
+            if finished.is_some() {
+                return Ok(finished);
+            }
+        }
+        Ok(self.current.take())
+    }
+
+    fn add_cell(&mut self, line: u64, column: usize, text: String) -> Result<()> {
+        let (_, row) = self.current.get_or_insert((line, Vec::new()));
+        if row.is_empty() {
+            self.row_size = 0;
+        }
+        let new_cells = (column + 1).saturating_sub(row.len());
+        let size = text.len() + new_cells * size_of::<String>();
+        self.row_size += size;
+        *self.unpacked += size as u64;
+        let most = self.context.limits.max_corpus;
+        if *self.unpacked > most.as_u64() {
+            return Err(exceeded("the unpacked workbook", most, "--max-corpus"));
+        }
+        self.context.check_line(line, self.row_size)?;
+        row.resize(row.len() + new_cells, String::new());
+        row[column] = text;
+        Ok(())
+    }
+}
+
 pub fn read(bytes: &[u8], context: &Context) -> Result<Outcome> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let (mut outcome, mut refusal): (Option<Outcome>, Option<Error>) = (None, None);
-    let (mut unread, mut total) = (Vec::new(), 0);
+    let mut unread = Vec::new();
+    let mut unpacked = 0;
     for sheet in workbook.sheet_names() {
         let mut cells = match workbook.worksheet_cells_reader(&sheet) {
             Err(XlsxError::NotAWorksheet(_)) => continue,
             cells => cells.map_err(unreadable)?,
         };
-        let (mut current, mut row_size): (Option<(u64, Vec<String>)>, _) = (None, 0);
         // The reader fails if it is asked again after its last cell.
-        let mut cells = std::iter::from_fn(|| cells.next_cell().transpose()).fuse();
-        let mut rows = std::iter::from_fn(|| {
-            loop {
-                let cell = match cells.next() {
-                    Some(Ok(cell)) => cell,
-                    Some(Err(error)) => return Some(Err(unreadable(error))),
-                    None => return current.take().map(Ok),
-                };
-                let ((row, column), text) = (cell.get_position(), text(cell.get_value()));
-                let (line, column) = (u64::from(row) + 1, column as usize);
-                if text.is_empty() || column >= MAX_COLUMNS {
-                    continue;
-                }
-                let finished = current.take_if(|(current, _)| *current != line);
-                let row = &mut current.get_or_insert((line, Vec::new())).1;
-                let size = text.len() + (column + 1).saturating_sub(row.len()) * size_of::<String>();
-                (row_size, total) = (size + if row.is_empty() { 0 } else { row_size }, total + size as u64);
-                if total > context.limits.max_corpus.as_u64() {
-                    return Some(Err(exceeded("the unpacked workbook", context.limits.max_corpus, "--max-corpus")));
-                }
-                if let Err(error) = context.check_line(line, row_size) {
-                    return Some(Err(error));
-                }
-                row.resize(row.len().max(column + 1), String::new());
-                row[column] = text;
-                if finished.is_some() {
-                    return finished.map(Ok);
-                }
-            }
-        });
+        let cells = std::iter::from_fn(|| cells.next_cell().transpose()).fuse();
+        let mut sheet_rows = Rows { cells, context, current: None, row_size: 0, unpacked: &mut unpacked };
+        let mut rows = std::iter::from_fn(|| sheet_rows.next_row().transpose());
         let (lines, sample): (Vec<u64>, Vec<Vec<String>>) = rows.by_ref().take(SAMPLE_ROWS).collect::<Result<_>>()?;
         let found = layout::recognise(&sample, context.options.format, &context.options.columns);
         let mut layout = match found.map(|found| found.layout) {
