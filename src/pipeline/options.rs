@@ -308,8 +308,8 @@ impl Options {
         )?;
         let selects = self.spark_format.is_some() || self.neighbourhood.is_some();
         valid(on_spark || !selects, "spark_format and neighbourhood go with spark_log")?;
-        let is_plain = self.log_format.is_none() && self.encoding.is_none() && self.date_order.is_none();
-        valid(!on_spark || is_plain, "Spark reads UTF-8 tables, and takes no log_format, encoding or date_order")?;
+        let is_plain = self.log_format.is_none() && self.encoding.is_none();
+        valid(!on_spark || is_plain, "Spark reads UTF-8 tables, and takes no log_format or encoding")?;
         valid(!on_spark || self.sweep.is_empty(), "a sweep needs the whole log, so it cannot take spark_log")?;
         valid(!on_spark || given.seeds <= MOST_CLUES, &format!("spark_log takes at most {MOST_CLUES} seeds"))?;
         if given.seeds + self.negative_seeds.len() > limits.max_seeds {

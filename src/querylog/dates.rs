@@ -1,8 +1,11 @@
 //! The day of a row, for `since` and `until`. It is the day as written: time zones are not converted.
+//! `spark/sql/parsed.sql` has the same rules, and `tests/fixtures/cells.tsv` the cases that both must pass.
 
 use chrono::{DateTime, Days, Month, NaiveDate};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::error::{Code, Error};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -47,6 +50,12 @@ impl DateFilter {
             _ => Verdict::Outside,
         }
     }
+}
+
+/// The refusal of a log that has an ambiguous date. `which` says where it is.
+pub fn ambiguous_date(which: &str) -> Error {
+    let advice = "set the option date_order to dmy or mdy";
+    Code::UnreadableInput.because(format!("{which} could have its day or its month first; {advice}"))
 }
 
 /// Without a `given` order, dots put the day first, and other separators are read in the `supposed` one.

@@ -28,7 +28,7 @@ mod workbook;
 pub use builder::Keep;
 pub use columns::Columns;
 pub use context::ReadOptions;
-pub use dates::{DateFilter, DateOrder};
+pub use dates::{DateFilter, DateOrder, ambiguous_date};
 pub use graph::ClickGraph;
 pub use header::Header;
 pub use layout::LogFormat;

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::{
     builder::{Batch, Builder, Row},
-    dates::{DateFilter, Verdict},
+    dates::{DateFilter, Verdict, ambiguous_date},
     layout::Layout,
     report::{SkipReason, Tally},
 };
 use crate::{
-    error::{Code, Error, Result},
+    error::{Error, Result},
     text::{
         fold::{fold, is_han},
         strings::hash,
@@ -101,11 +101,7 @@ impl<'a> RowReader<'a> {
             Verdict::Outside => Err(SkipReason::OutsideDates),
             Verdict::Unreadable => Err(SkipReason::InvalidDate),
             Verdict::Ambiguous => {
-                self.fatal.get_or_insert_with(|| {
-                    Code::UnreadableInput.because(format!(
-                        "the date on line {line} could have its day or its month first; set the option date_order to dmy or mdy"
-                    ))
-                });
+                self.fatal.get_or_insert_with(|| ambiguous_date(&format!("the date on line {line}")));
                 Err(SkipReason::InvalidDate)
             }
         }
@@ -183,23 +179,30 @@ fn unbracket(query: &str) -> Cow<'_, str> {
 }
 
 /// A count as spreadsheets write it: `1234`, `1,234`, `1.234`, `1 234`, `1234.0` or `1.234E3`. Counts are whole, so a
-/// mark before exactly three digits groups thousands.
+/// mark before exactly three digits groups thousands. `spark/sql/parsed.sql` has the same rules.
 fn count(cell: &str) -> Option<u32> {
-    cell.parse().ok().or_else(|| {
-        let cell = fold(cell);
-        let mut groups = cell.split([',', '.', ' ', '\'']);
-        let is_grouped = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && first != "0")
-            && groups.all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
-        let mixed = cell.contains(',') && cell.contains('.');
-        let plain = match () {
-            () if is_grouped && !mixed => cell.replace([',', '.', ' ', '\''], ""),
-            () if mixed && cell.rfind(',') < cell.rfind('.') => cell.replace(',', ""),
-            () if mixed => cell.replace('.', "").replace(',', "."),
-            () => cell.replace(',', "."),
-        };
-        let value: f64 = plain.parse().ok()?;
-        (value >= 0.0 && value.fract() == 0.0).then_some(value as u32)
-    })
+    if let Ok(count) = cell.parse() {
+        return Some(count);
+    }
+    let cell = fold(cell);
+    let plain = match (cell.rfind(','), cell.rfind('.')) {
+        // Of two marks, the last is the decimal one.
+        (Some(comma), Some(dot)) if comma < dot => cell.replace(',', ""),
+        (Some(_), Some(_)) => cell.replace('.', "").replace(',', "."),
+        _ if is_in_thousands(&cell) => cell.replace(THOUSANDS_MARKS, ""),
+        _ => cell.replace(',', "."),
+    };
+    let value: f64 = plain.parse().ok()?;
+    (value >= 0.0 && value.fract() == 0.0).then_some(value as u32)
+}
+
+const THOUSANDS_MARKS: [char; 4] = [',', '.', ' ', '\''];
+
+fn is_in_thousands(number: &str) -> bool {
+    let mut groups = number.split(THOUSANDS_MARKS);
+    let first = groups.next().unwrap_or_default();
+    let is_three_digits = |group: &str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+    (1..=3).contains(&first.len()) && first != "0" && groups.all(is_three_digits)
 }
 
 #[cfg(test)]

@@ -66,6 +66,11 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Has a column of timestamps read in UTC, as in an uploaded Parquet file, whatever the cluster's time zone.
+    pub fn use_utc(&mut self) -> Result<()> {
+        self.run(OpType::Root(self.sql("set time zone 'UTC'")), 0, |_| Ok(()))
+    }
+
     /// Makes the next statement advance the progress by `share`.
     pub fn taking(&mut self, share: u64) -> &mut Self {
         self.share = share;

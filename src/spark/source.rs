@@ -13,7 +13,7 @@ use crate::{
     limits::{Limits, exceeded},
     pipeline::{Method, Options, SparkFormat},
     querylog::{
-        FileReport, Header, MISSING, NO_QUERY, SkipReason, Tally,
+        FileReport, Header, MISSING, NO_QUERY, SkipReason, Tally, ambiguous_date,
         bots::{self, Removed},
     },
 };
@@ -27,6 +27,7 @@ pub struct Opened {
 
 /// Makes the views `rows` and `queries`, without the rows of bots under `auto`.
 pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limits) -> Result<Opened> {
+    session.use_utc()?;
     let (read_type, container) = match Source::parse(name)? {
         Source::Table(name) => {
             let table = read::NamedTable { unparsed_identifier: name.into(), ..Default::default() };
@@ -54,10 +55,12 @@ pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limit
         "no_query": NO_QUERY.join("\t"),
         "header": if container == "tsv" { header.query_and_url() } else { String::new() },
         "has_clicks": header.positions.clicks.is_some(),
+        "date_order": options.reading(false).dates.order.map_or(json!(""), |order| json!(order)),
         "since": options.since.map_or("0001-01-01".into(), |day| day.to_string()),
         "until": options.until.map_or("9999-12-31".into(), |day| day.to_string()),
     }));
     session.view("cells", &format!("{cells} where :run is not null"))?;
+    session.view("parsed", include_str!("sql/parsed.sql"))?;
     session.view("logged", include_str!("sql/rows.sql"))?;
     session.view("rows", "select *, false as is_bot from logged")?;
     let has_bots = options.method == Method::Auto && header.positions.user.is_some();
@@ -141,10 +144,12 @@ fn tally(session: &mut Session, limits: &Limits) -> Result<(Tally, u64)> {
         queries: u64,
         rows: u64,
         longest: u64,
+        has_ambiguous_date: bool,
     }
     let (mut tally, mut queries) = (Tally::default(), 0);
     for count in session.rows::<Count>(include_str!("sql/tally.sql"))? {
         match count.fault {
+            None if count.has_ambiguous_date => return Err(ambiguous_date("a date")),
             None if count.longest > limits.max_line.as_u64() => {
                 return Err(exceeded("a row", limits.max_line, "--max-line"));
             }

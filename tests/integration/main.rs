@@ -3,11 +3,13 @@
 
 mod access;
 mod callers;
+mod cells;
 mod command_line;
 mod crawl;
 mod crawl_memory;
 mod durability;
 mod example_site;
+mod import_circles;
 mod jobs;
 mod manual;
 mod many_workers;

@@ -20,6 +20,7 @@ use tokio::{
 };
 
 use crate::{
+    cells,
     servers::{Daemon, free_ports, installed},
     support::{Server, cli, column, example, form, manifold, send, until},
 };
@@ -43,6 +44,8 @@ impl Spark {
         );
         // Small jobs end before the optimising compiler has paid for itself.
         command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        // Dates must not depend on the cluster's time zone.
+        command.args(["--conf", "spark.sql.session.timeZone=Asia/Shanghai"]);
         command.args(settings.split(' ').flat_map(|setting| ["--conf".into(), format!("spark.{setting}")]));
         let spark = Self { daemon: Daemon::spawn(&mut command, folder), port, ui_port };
         until("Spark", async || TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
@@ -176,6 +179,12 @@ fn titles_are_mined_and_a_bot_is_left_out_as_in_an_upload(spark: &Spark) {
     assert_eq!(terms, mine(&["--log", &path]));
 }
 
+fn counts_and_dates_are_read_as_in_an_upload(spark: &Spark) {
+    cells::assert_every_case_passes(|log| {
+        vec!["--spark-url".into(), spark.url(), "--spark-log".into(), spark.write("cells.tsv", log)]
+    });
+}
+
 async fn a_neighbourhood_holds_the_best_queries_of_the_whole(spark: &Spark) {
     let tsv = spark.write("topics.tsv", &topical_log());
     let seeds = spark.write("seeds.txt", "topic3word0 topic3kind0\ntopic3word1 topic3kind1\nTopic3word2 topic3kind2");
@@ -263,6 +272,7 @@ async fn jobs_run_on_a_cluster_and_leave_nothing_cached() {
     let spark = Spark::start().await;
     a_long_statement_gives_its_rows_and_another_can_be_cancelled(&spark).await;
     titles_are_mined_and_a_bot_is_left_out_as_in_an_upload(&spark);
+    counts_and_dates_are_read_as_in_an_upload(&spark);
     a_neighbourhood_holds_the_best_queries_of_the_whole(&spark).await;
     let tables = column(&spark.status("storage/rdd").await, "name");
     assert!(!tables.iter().any(|name| name.contains("In-memory table")), "{tables:?}");
