@@ -1,6 +1,13 @@
 -- Reads each row's count and date as `querylog/rows.rs` and `querylog/dates.rs` do. Both sides must pass the cases in
 -- tests/fixtures/cells.tsv. `cells` has the columns by role, as text.
 from cells
+-- Spark moves no filter past a regular expression, so the usual dates of partitions are first judged without one.
+|> extend
+    case
+        when length(day) = 10 and substr(day, 5, 1) = '-' then try_cast(day as date)
+        when length(day) = 8 then try_cast(concat(left(day, 4), '-', substr(day, 5, 2), '-', substr(day, 7, 2)) as date)
+    end as partition_day
+|> where partition_day is null or (partition_day >= :since::date and partition_day <= :until::date)
 |> extend trim(clicks) as count_text, trim(day) as day_text
 
 -- Counts are whole, so a mark before exactly three digits groups thousands. Of two marks, the last is the decimal one.
@@ -15,18 +22,19 @@ from cells
         else replace(digits, ',', '.')
     end as plain_count
 
--- The first three numbers of a date, and its month if that is a word.
+-- The first three numbers of a date, and its month if that is a word. An ISO date is spared the search for them.
+|> extend if(day_text rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[ T])', null, day_text) as free_text
 |> extend
-    regexp_extract(day_text, '([0-9]+)') as n1,
-    regexp_extract(day_text, '[0-9]+[^0-9]+([0-9]+)') as n2,
-    regexp_extract(day_text, '[0-9]+[^0-9]+[0-9]+[^0-9]+([0-9]+)') as n3,
-    find_in_set(left(regexp_extract(lower(day_text), concat(
+    regexp_extract(free_text, '([0-9]+)') as n1,
+    regexp_extract(free_text, '[0-9]+[^0-9]+([0-9]+)') as n2,
+    regexp_extract(free_text, '[0-9]+[^0-9]+[0-9]+[^0-9]+([0-9]+)') as n3,
+    find_in_set(left(regexp_extract(lower(free_text), concat(
         '(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|',
         'sep(tember)?|oct(ober)?|nov(ember)?|dec(ember)?)(?![a-z])'
     )), 3), 'jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec') as named_month
 |> extend
     case
-        when day_text rlike '^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[ T])' then left(day_text, 10)
+        when free_text is null then left(day_text, 10)
         -- A spreadsheet's count of days.
         when length(n1) = 5 then date_add(date '1899-12-30', n1::int)::string
         when n1 rlike '^([0-9]{8}|20[0-9]{8}|[0-9]{12}|[0-9]{14})$' then regexp_replace(n1, '(....)(..)(..).*', '$1-$2-$3')
@@ -44,7 +52,7 @@ from cells
     end as reading,
     -- Without an order, the month may come first too, unless dots follow.
     case
-        when :date_order = '' and day_text rlike '^[^0-9]*[0-9]{1,2}[^0-9.:]' and named_month = 0
+        when :date_order = '' and free_text rlike '^[^0-9]*[0-9]{1,2}[^0-9.:]' and named_month = 0
         then concat(n3, '-', n1, '-', n2)
     end as other_reading
 |> select is_misshapen, query, user, url, title, count_text, day_text, try_cast(plain_count as double) as stated_count,

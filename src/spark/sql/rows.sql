@@ -5,7 +5,7 @@ from parsed
     if(array_contains(split(:missing, '\t'), lower(trim(url))), null, trim(url)) as url,
     if(array_contains(split(:missing, '\t'), lower(trim(title))), null, trim(title)) as title,
     concat_ws('', query, user, url, title) as whole
--- Rows outside the dates are not counted, so that Spark can pass over their partitions.
+-- Rows outside the dates are not counted, since Spark may have passed over their partitions.
 |> where greatest(is_inside, is_otherwise_inside) is not false
 |> extend
     case
