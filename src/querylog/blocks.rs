@@ -91,7 +91,7 @@ impl<'a> Blocks<'a> {
         let is_outside = |&at: &usize| {
             quotes -= memchr_iter(b'"', &block[at..counted]).count();
             counted = at;
-            quotes % 2 == 0
+            quotes.is_multiple_of(2)
         };
         breaks.take(100).find(is_outside).or(Some(last))
     }
