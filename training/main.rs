@@ -9,7 +9,7 @@ mod termhood;
 use std::{fs, path::PathBuf};
 
 use clap::Parser;
-use termsift::text::segment::Language;
+use termsift::text::language::Language;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use termsift::text::{english::singular, fold::fold_term, segment::Language};
+use termsift::text::{english::singular, fold::fold_term, language::Language};
 
 use crate::Result;
 

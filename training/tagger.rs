@@ -4,7 +4,8 @@ use std::{fs::File, io::read_to_string, path::Path};
 
 use termsift::text::{
     fold::fold,
-    tag::{TAGS, Tag, Tagger},
+    tag::{TAGS, Tag},
+    tagger::Tagger,
 };
 
 use crate::{Result, boosting::chance};

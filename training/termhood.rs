@@ -15,7 +15,7 @@ use termsift::{
         spellings::Listed,
         tokens::Tokens,
     },
-    text::{segment::Segmenter, strings::hash, tag::Tagger},
+    text::{segment::Segmenter, strings::hash, tagger::Tagger},
 };
 
 use crate::{Result, boosting, linear, sets::Set};

@@ -25,7 +25,7 @@ use crate::{
         record::{Kind, Step, name_of},
         results::{self, Range, Slice, Stage, Trace},
     },
-    text::segment::Language,
+    text::language::Language,
 };
 
 pub const DEFAULT_TOP: u32 = 500;
@@ -142,6 +142,6 @@ pub async fn plot_convergence(
     jobs::state(&app.service.pool, &owner, id).await?;
     let trace = results::traces(&app.service.pool, id).await?.into_iter().find(|trace| trace.stage == stage);
     let trace = trace.ok_or_else(|| Code::NotFound.because("that stage has not finished, or ran no solver"))?;
-    let svg = plot::convergence(&[("", &trace.convergence.ssd)], language.unwrap_or(Language::En))?;
+    let svg = plot::convergence(&[("", &trace.convergence.ssd)], language.unwrap_or(Language::FALLBACK))?;
     Ok(([(header::CONTENT_TYPE, "image/svg+xml")], svg))
 }

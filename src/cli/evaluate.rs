@@ -19,7 +19,7 @@ use crate::{
     limits::Limits,
     pipeline::{self, Sweep, SweepPoint},
     rank::Convergence,
-    text::segment::Language,
+    text::language::Language,
 };
 
 #[derive(clap::Args)]
@@ -138,7 +138,10 @@ pub fn save_convergence(path: &Path, stages: [(&str, Option<&Convergence>); 2]) 
     }
     let stages = stages.into_iter().filter_map(|(stage, trace)| Some(Stage { stage, trace: trace? }));
     let text = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
-        plot::convergence(&stages.map(|stage| (stage.stage, &stage.trace.ssd[..])).collect::<Vec<_>>(), Language::En)?
+        plot::convergence(
+            &stages.map(|stage| (stage.stage, &stage.trace.ssd[..])).collect::<Vec<_>>(),
+            Language::FALLBACK,
+        )?
     } else {
         format!("{}\n", serde_json::json!({"stages": stages.collect::<Vec<_>>()}))
     };

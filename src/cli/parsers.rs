@@ -16,13 +16,13 @@ use super::{
 };
 use crate::{
     error::{Code, Result},
-    pipeline::{MODELS, Parsers},
+    pipeline::Parsers,
     progress::Progress,
     store::folders::{private_data_dir, private_folder},
     text::{
         decode::decode,
+        language::Language,
         parser::{Parser, write_conllu},
-        segment::Language,
     },
 };
 
@@ -56,9 +56,8 @@ impl FetchModels {
     pub fn run(self) -> Result<()> {
         let folder = self.data_dir.path()?.join(FOLDER);
         private_data_dir(&self.data_dir.path()?).and_then(|()| private_folder(&folder))?;
-        for (_, name) in
-            MODELS.into_iter().filter(|&(language, _)| self.language.is_none_or(|wanted| wanted == language))
-        {
+        let wanted = Language::ALL.into_iter().filter(|&language| self.language.is_none_or(|only| only == language));
+        for name in wanted.filter_map(|language| language.pack().spacy_pipeline) {
             let target = folder.join(name);
             if Parser::language_of(&target).is_err() {
                 eprintln!("fetching {name} {VERSION} from conda-forge");
@@ -126,8 +125,7 @@ impl Parse {
         open(&self.file)?.reader.read_to_end(&mut bytes).map_err(about(&self.file))?;
         let text = decode(&bytes, None);
         let named = if let [only] = &self.models.parser_model[..] { Parser::language_of(only).ok() } else { None };
-        let named = MODELS.iter().map(|model| model.0).find(|language| named.as_deref() == Some(language.code()));
-        let language = self.language.or(named).unwrap_or_else(|| Language::of(text.lines()));
+        let language = self.language.or(named).unwrap_or_else(|| Language::detect_or_fallback(text.lines()));
         let parses = parsers.get(language)?.parse(&[&text], &progress)?;
         output::print(|mut out| write_conllu(&text, &parses[0], &mut out))
     }

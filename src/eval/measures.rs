@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     error::{Code, Result},
-    text::english::singular_key as key,
+    text::inflection::singular_key as key,
 };
 
 const RANKS: [u32; 6] = [50, 100, 200, 300, 400, 500];

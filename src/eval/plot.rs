@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use super::Evaluation;
 use crate::{
     error::{Code, Result},
-    text::segment::Language,
+    text::language::Language,
 };
 
 const INK: RGBColor = RGBColor(91, 103, 112);
@@ -28,10 +28,7 @@ pub fn convergence(stages: &[(&str, &[f64])], language: Language) -> Result<Stri
     let points = |ssd: &[f64]| {
         (1..).map(f64::from).zip(ssd.iter().map(|ssd| ssd.log10())).filter(|point| point.1.is_finite()).collect()
     };
-    let names = match language {
-        Language::En => ["Iteration", "Sum of squared differences"],
-        Language::Zh => ["迭代次数", "差值平方和"],
-    };
+    let names = language.pack().convergence_axes.unwrap_or(["Iteration", "Sum of squared differences"]);
     let lines: Vec<Line> = stages.iter().map(|&(name, ssd)| (name.into(), points(ssd))).collect();
     draw(names, &lines, [1.0, 1.0], |exponent| format!("1e{exponent}"), SeriesLabelPosition::UpperRight)
 }

@@ -9,13 +9,10 @@ use quick_xml::{
 };
 
 use super::{decision::Verdict, format::Entry};
-use crate::text::{
-    fold::{fold_term, is_han},
-    segment::Language,
-};
+use crate::text::{fold::fold_term, language::Language};
 
 fn language(label: &str) -> &'static str {
-    if label.contains(is_han) { Language::Zh } else { Language::En }.code()
+    Language::of_term(label).unwrap_or(Language::FALLBACK).code()
 }
 
 fn leaf<W: Write>(xml: &mut Writer<W>, name: &str, kind: Option<&str>, text: &str) -> io::Result<()> {

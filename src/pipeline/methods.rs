@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use hashbrown::HashMap;
 use jieba_rs::Jieba;
 
 use super::{
@@ -22,8 +23,9 @@ use crate::{
     },
     text::{
         fold::{fold_term, is_han},
-        segment::{JIEBA, Language, Segmenter},
-        tag::TAGGER,
+        language::Language,
+        segment::{JIEBA, Segmenter},
+        tagger::TAGGER,
     },
 };
 
@@ -58,9 +60,14 @@ impl Run<'_> {
         self.material.documents.iter().map(|document| document.text.as_str()).collect()
     }
 
-    /// The language of each document.
+    /// The language of each document. A query in no known language is most often a name, and goes with the rest.
     fn languages(&self) -> Vec<Language> {
-        self.texts().into_iter().map(|text| self.options.language.unwrap_or_else(|| Language::of([text]))).collect()
+        let texts = self.texts().into_iter().zip(&self.material.origins);
+        let languages = texts.map(|(text, origin)| {
+            let otherwise = if origin.is_query() { self.language } else { Language::FALLBACK };
+            self.options.language.or_else(|| Language::detect([text])).unwrap_or(otherwise)
+        });
+        languages.collect()
     }
 
     fn seeds(&self) -> Vec<String> {
@@ -107,18 +114,18 @@ impl Run<'_> {
                 at == start || bytes < PARSED_AT_ONCE
             };
             let batch: Vec<usize> = (start..documents.len()).take_while(fits).collect();
-            let mut parses = [Vec::new().into_iter(), Vec::new().into_iter()];
-            for language in [Language::Zh, Language::En] {
+            let mut parses = HashMap::new();
+            for language in Language::ALL {
                 let own = batch.iter().filter(|&&at| languages[at] == language && documents[at].parse.is_none());
                 let texts: Vec<&str> = own.map(|&at| &*documents[at].text).collect();
                 if !texts.is_empty() {
-                    parses[language as usize] = parser(language)?.parse(&texts, self.progress)?.into_iter();
+                    parses.insert(language, parser(language)?.parse(&texts, self.progress)?.into_iter());
                 }
             }
             let mut piece = Piece::default();
             for &at in &batch {
                 let given = documents[at].parse.as_deref().map(Cow::Borrowed);
-                let sentences = given.or_else(|| parses[languages[at] as usize].next().map(Cow::Owned));
+                let sentences = given.or_else(|| parses.get_mut(&languages[at])?.next().map(Cow::Owned));
                 roles::push_document(&mut piece, at, &documents[at].text, &sentences.unwrap_or_default());
             }
             pieces.push(piece);
@@ -153,7 +160,7 @@ impl Run<'_> {
     }
 
     fn domain_urls(&self) -> Result<Scored> {
-        let tokens = self.published_tokens(self.language == Language::En)?;
+        let tokens = self.published_tokens(self.language.pack().is_spaced)?;
         let candidates =
             baselines::by_boundary_entropy(&tokens, self.options.min_frequency.unwrap_or(3), self.progress)?;
         let scores = baselines::tfidf(&tokens, &candidates);
@@ -188,7 +195,7 @@ impl Run<'_> {
     fn manifold(&self) -> Result<Scored> {
         let &Options { cohesion, gamma, min_cohesion, min_frequency, .. } = self.options;
         let min_frequency = min_frequency.unwrap_or(3);
-        let tokens = self.published_tokens(self.language == Language::En)?;
+        let tokens = self.published_tokens(self.language.pack().is_spaced)?;
         let settings = cohesion::Settings { cohesion, gamma, min_cohesion, min_frequency, language: self.language };
         let candidates = cohesion::candidates(&tokens, &settings, self.progress)?;
         let operator = manifold::operator(&candidates, &tokens);

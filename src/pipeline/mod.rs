@@ -25,7 +25,7 @@ pub use gather::{
 pub use material::Material;
 pub use options::{Given, Method, Options, SparkFormat};
 pub use outcome::{PageOutcome, PageStatus};
-pub use parsers::{MODELS, Parsers};
+pub use parsers::Parsers;
 pub use queries::{DomainQuery, Purpose, QueryRanking, WantedPage, rank_queries};
 pub use query_scores::word_degree;
 pub use seeds::{SeedReport, SeedStatus};

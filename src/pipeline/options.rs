@@ -15,7 +15,7 @@ use crate::{
     querylog::{Columns, DateFilter, DateOrder, Keep, LogFormat, ReadOptions},
     rank::{self, Solver},
     terms::{cohesion::Cohesion, evaluator::Affixes},
-    text::segment::Language,
+    text::language::Language,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, ValueEnum)]

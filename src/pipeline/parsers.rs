@@ -5,43 +5,53 @@ use std::{
     sync::OnceLock,
 };
 
+use hashbrown::HashMap;
+
 use super::options::{Method, Options};
 use crate::{
     corpus::may_hold_parses,
     error::{Code, Error, Result},
-    text::{input::Input, parser::Parser, segment::Language},
+    text::{input::Input, language::Language, parser::Parser},
 };
-
-/// The pipeline for each language, as its folder is named.
-pub const MODELS: [(Language, &str); 2] = [(Language::Zh, "zh_core_web_md"), (Language::En, "en_core_web_sm")];
 
 #[derive(Default)]
 pub struct Parsers {
-    /// By `Language`: the folder, which need not exist yet, and the parser once it is loaded.
-    models: [(PathBuf, OnceLock<Parser>); 2],
+    models: HashMap<Language, Model>,
+}
+
+struct Model {
+    /// It need not exist yet.
+    folder: PathBuf,
+    loaded: OnceLock<Parser>,
+}
+
+impl Model {
+    fn new(folder: PathBuf) -> Self {
+        Self { folder, loaded: OnceLock::new() }
+    }
 }
 
 impl Parsers {
     /// `given` are pipelines' folders, one for each language at most. The others are looked for in `fetched`.
     pub fn new(given: &[PathBuf], fetched: Option<&Path>) -> Result<Self> {
-        let default = |(_, name)| (fetched.map(|folder| folder.join(name)).unwrap_or_default(), OnceLock::new());
-        let (mut models, mut is_given) = (MODELS.map(default), [false; 2]);
+        let mut models = HashMap::new();
         for folder in given {
-            let code = Parser::language_of(folder)?;
-            match MODELS.iter().position(|(language, _)| language.code() == code) {
-                Some(at) if !std::mem::replace(&mut is_given[at], true) => models[at].0 = folder.clone(),
-                _ => {
-                    return Err(Code::InvalidOptions
-                        .because("--parser-model takes one Chinese and one English pipeline at most"));
-                }
+            let language = Parser::language_of(folder)?;
+            if models.insert(language, Model::new(folder.clone())).is_some() {
+                let name = language.pack().name;
+                return Err(Code::InvalidOptions.because(format!("--parser-model takes one {name} pipeline at most")));
+            }
+        }
+        for language in Language::ALL {
+            if let (Some(fetched), Some(name)) = (fetched, language.pack().spacy_pipeline) {
+                models.entry(language).or_insert_with(|| Model::new(fetched.join(name)));
             }
         }
         Ok(Self { models })
     }
 
     fn has(&self, language: Language) -> bool {
-        let folder = &self.models[language as usize].0;
-        !folder.as_os_str().is_empty() && Parser::language_of(folder).is_ok()
+        self.models.get(&language).is_some_and(|model| Parser::language_of(&model.folder).is_ok())
     }
 
     /// Refuses at once what is sure to fail later. A corpus may bring parses of its own.
@@ -55,12 +65,15 @@ impl Parsers {
 
     /// Fails if there is no parser for the language or, where that is not known yet, for any.
     fn check(&self, language: Option<Language>) -> Result<()> {
-        let is_possible = MODELS.iter().any(|&(own, _)| language.is_none_or(|wanted| wanted == own) && self.has(own));
+        let is_possible = match language {
+            Some(language) => self.has(language),
+            None => Language::ALL.into_iter().any(|language| self.has(language)),
+        };
         if is_possible { Ok(()) } else { Err(missing(language)) }
     }
 
     pub fn get(&self, language: Language) -> Result<&Parser> {
-        let (folder, loaded) = &self.models[language as usize];
+        let Model { folder, loaded } = self.models.get(&language).ok_or_else(|| missing(Some(language)))?;
         if let Some(parser) = loaded.get() {
             return Ok(parser);
         }

@@ -18,16 +18,8 @@ use crate::{
     progress::Progress,
     rank::{self, Convergence},
     terms::{Scored, spellings::Listed, term::Term},
-    text::{
-        english::singular_key,
-        fold::{fold_term, is_han},
-        segment::{JIEBA, Language},
-    },
+    text::{fold::fold_term, foreign, inflection::singular_key, language::Language, segment::JIEBA},
 };
-
-/// About a fifth of the words of English prose, and hardly any of other languages'.
-const ENGLISH: [&str; 14] =
-    ["the", "of", "and", "to", "is", "are", "with", "that", "this", "for", "by", "from", "it", "or"];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TermRanking {
@@ -50,7 +42,7 @@ pub fn rank_terms(
     progress: &Progress,
 ) -> Result<TermRanking> {
     let texts = material.documents.iter().map(|document| document.text.as_str());
-    let language = options.language.unwrap_or_else(|| Language::of(texts));
+    let language = options.language.unwrap_or_else(|| Language::detect_or_fallback(texts));
     let mut scored = Run { material, ranking, seeds, options, language, parsers, progress }.score()?;
     let queries = ranking.map_or(&[][..], |ranking| &ranking.queries);
     let withheld = withhold(&mut scored, material, queries, options);
@@ -68,11 +60,7 @@ pub fn rank_terms(
         warnings.push(format!("on documents, the method {} makes no use of seeds", options.method.name()));
     }
     if options.language.is_none() && seems_foreign(material) {
-        warnings.push(
-            "the text has hardly any Chinese or common English words; termsift knows only these two languages, so \
-             its terms may be poor"
-                .into(),
-        );
+        warnings.push(foreign::warning());
     }
     if withheld > 0 && terms.len() < top {
         let users = options.min_users;
@@ -86,19 +74,10 @@ pub fn rank_terms(
     Ok(TermRanking { terms, withheld, language, convergence: scored.convergence, warnings })
 }
 
-/// Judges by the start of some documents. Queries are left out, since they have few small words in any language.
+/// Queries are left out, since they have few small words in any language.
 fn seems_foreign(material: &Material) -> bool {
     let documents = material.documents.iter().zip(&material.origins).filter(|(_, origin)| !origin.is_query());
-    let (mut han, mut words, mut english) = (0, 0, 0);
-    for (document, _) in documents.take(200) {
-        let start = &document.text[..document.text.floor_char_boundary(10_000)];
-        han += start.matches(is_han).count();
-        for word in start.split(|c: char| is_han(c) || !c.is_alphabetic()).filter(|word| !word.is_empty()) {
-            words += 1;
-            english += usize::from(ENGLISH.iter().any(|common| word.eq_ignore_ascii_case(common)));
-        }
-    }
-    words >= 20 && 2 * words > han && 50 * english < words
+    foreign::seems_foreign(documents.map(|(document, _)| document.text.as_str()))
 }
 
 /// An entry also stops its other spellings and its long form, unless a reviewer has accepted that.

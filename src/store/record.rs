@@ -13,7 +13,7 @@ use crate::{
     error::Error,
     pipeline::{FieldReport, Options, PageStatus, SeedReport},
     querylog::LogReport,
-    text::segment::Language,
+    text::language::Language,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, sqlx::Type)]

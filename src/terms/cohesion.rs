@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::Result,
     progress::Progress,
-    text::segment::{Class, Language},
+    text::{language::Language, segment::Class},
 };
 
 const MAX_WORDS: usize = 4;
@@ -37,7 +37,7 @@ pub struct Settings {
 pub fn candidates(tokens: &Tokens, settings: &Settings, progress: &Progress) -> Result<Candidates> {
     // The published method has no notion of 3.5% or 19-9 as words; English needs its hyphens.
     let is_word = |(word, class): (&str, &Class)| {
-        class.is_word() && (settings.language == Language::En || word.chars().all(char::is_alphanumeric))
+        class.is_word() && (settings.language.pack().is_spaced || word.chars().all(char::is_alphanumeric))
     };
     let words: Vec<bool> = tokens.words.strings().iter().zip(&tokens.classes).map(is_word).collect();
     let shape = Shape {

@@ -6,29 +6,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{candidates::Candidates, tokens::Tokens};
-use crate::text::{
-    fold::fold_term,
-    segment::{Language, is_word_edge},
-};
+use crate::text::{fold::fold_term, language::Language, segment::is_word_edge};
 
 /// How many hot prefixes, and how many hot suffixes, are learned.
 const HOT: usize = 20;
 /// A hot affix starts or ends at least this many recurring candidates.
 const PRODUCTIVE: usize = 3;
-
-/// Words that start and end phrases in any field's prose, and seldom its terms.
-const NON_TERM_ZH: [&str; 2] = [
-    "可以 处理 进行 十分 有关 相关 不同 主要 重要 其他 其它 一般 一定 各种 许多 大量 具体 整个 上述 以上 以下 本文 研究 结果 \
-    影响 问题 方法 情况 使用 采用 提出 部分 所有 相同 类似 新的 当前 目前 实际 常见 特定 明显 显著 较大 较高 较好 可能 时间 方面",
-    "进行 有关 基础 重要 方面 情况 问题 结果 研究 时候 可能 影响 意义 特点 目的 内容 原因 过程中 部分 以上 以下 左右 之间 \
-    依据 例子 工作 方式 情形 报道 作者 时间",
-];
-const NON_TERM_EN: [&str; 2] = [
-    "other such same different various many much more most few several new good important main following above first \
-    second last next own certain particular possible general large small number example case way result part use",
-    "example examples case cases way ways thing things result results part parts number time times year years use fact \
-    order kind type types section figure table problem problems point purpose reason basis",
-];
 
 /// Each list that is given replaces the learned or built-in one.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema, clap::Args)]
@@ -75,7 +58,8 @@ pub fn factors(
     b: f64,
     language: Language,
 ) -> [Vec<f32>; 3] {
-    let built_in = if language == Language::Zh { NON_TERM_ZH } else { NON_TERM_EN };
+    let words = &language.pack().words;
+    let built_in = [words.non_term_prefixes, words.non_term_suffixes];
     let non_term = Edges::new([&affixes.non_term_prefixes, &affixes.non_term_suffixes], |side| {
         built_in[side].split(' ').map(String::from).collect()
     });

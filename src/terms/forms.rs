@@ -7,13 +7,15 @@ use hashbrown::{HashMap, HashSet};
 use super::tokens::{Span, Token, Tokens};
 use crate::{
     corpus::Document,
-    text::{fold::one_line, general, segment::Class},
+    text::{fold::one_line, general, segment::Class, word_list::WordList},
 };
 
 /// How many capitalised uses inside a sentence one use in lower case outweighs.
 const PLAIN: u64 = 4;
 /// A form that is this many times rarer than another may be a slip.
 const FAR_RARER: u64 = 10;
+
+static COMPLEMENT_MARKERS: WordList = WordList::new(|words| words.complement_markers);
 
 fn written<'a>(span: Span, tokens: &Tokens, documents: &'a [Document]) -> &'a str {
     &documents[tokens.document(span)].text[tokens.bytes(span)]
@@ -133,13 +135,24 @@ fn distinct<'f>(forms: impl Iterator<Item = &'f Form<'f>>) -> Vec<String> {
 /// war", "borderland".
 fn has_wrong_number((form, uses): &Form, (head, of_head): &Form, commonest: u64) -> bool {
     let is_inflected = uses.plurals >> 1 == of_head.plurals >> 1
-        && !head.contains(" of ")
-        && (uses.plurals & 1 == 1 || ends_in_english(form));
+        && !has_complement(head)
+        && (uses.plurals & 1 == 1 || ends_in_general_word(form));
     !uses.is_edited && uses.plurals != of_head.plurals && !is_inflected && FAR_RARER * uses.count <= commonest
 }
 
-fn ends_in_english(form: &str) -> bool {
-    general::is_english(&form.rsplit([' ', '-']).next().unwrap_or(form).to_lowercase())
+/// Whether a form is like "number of blades".
+fn has_complement(form: &str) -> bool {
+    let mut after_first = form.split(' ').skip(1).peekable();
+    while let Some(word) = after_first.next() {
+        if after_first.peek().is_some() && COMPLEMENT_MARKERS.has(word) {
+            return true;
+        }
+    }
+    false
+}
+
+fn ends_in_general_word(form: &str) -> bool {
+    general::is_listed(&form.rsplit([' ', '-']).next().unwrap_or(form).to_lowercase())
 }
 
 /// Among the forms that differ from the commonest only in case and in the last word's number, the weightiest, or its
@@ -152,12 +165,12 @@ fn head<'f>(forms: &[&'f Form<'f>]) -> Option<&'f Form<'f>> {
     }
     let mut alike = forms.iter().copied().filter(|(_, uses)| uses.plurals >> 1 == of_commonest.plurals >> 1);
     let best = alike.clone().min_by_key(|(_, uses)| Reverse(uses.weight))?;
-    if best.1.plurals & 1 == 0 || best.0.contains(" of ") {
+    if best.1.plurals & 1 == 0 || has_complement(best.0) {
         return Some(best);
     }
     let capitals = |form: &str| form.chars().filter(|c| c.is_uppercase()).count();
     // A singular that hardly occurs may be a typing error, as diabete is.
-    let is_sure = |(form, uses): &Form| FAR_RARER * uses.count > best.1.count || ends_in_english(form);
+    let is_sure = |(form, uses): &Form| FAR_RARER * uses.count > best.1.count || ends_in_general_word(form);
     let is_singular = |(form, uses): &Form| uses.plurals & 1 == 0 && uses.is_free && capitals(form) == capitals(best.0);
     alike.find(|form| is_singular(form) && is_sure(form)).or(Some(best))
 }

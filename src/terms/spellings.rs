@@ -3,7 +3,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::text::{english::singular_key, fold::fold, segment::is_word_character};
+use crate::text::{fold::fold, inflection::singular_key, segment::is_word_character};
 
 /// The words that a corpus counts as others: plurals, British spellings and misspellings.
 #[derive(Debug, Default)]

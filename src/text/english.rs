@@ -1,7 +1,5 @@
 //! English plurals.
 
-use super::fold::fold_term;
-
 /// Words that look plural and mean something else without their ending.
 const NOT_PLURAL: &[&str] = &[
     "alias", "always", "as", "atlas", "bias", "canvas", "does", "gas", "goods", "has", "its", "lens", "means", "news",
@@ -81,12 +79,6 @@ pub fn singular(term: &str) -> Option<String> {
         (_, Some(root)) if !matches!(stem, "cache" | "niche" | "headache") => format!("{start}{root}"),
         _ => format!("{start}{stem}"),
     })
-}
-
-/// The fold of a term as written, in the singular. A last letter in capitals is no plural, as AIDS and DNS show.
-pub fn singular_key(written: &str) -> String {
-    let key = fold_term(written);
-    singular(&key).filter(|_| !written.ends_with('S')).unwrap_or(key)
 }
 
 #[cfg(test)]

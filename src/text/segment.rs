@@ -4,39 +4,11 @@
 use std::{ops::Range, sync::LazyLock};
 
 use jieba_rs::Jieba;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::fold::is_han;
 
 /// jieba with its stock dictionary.
 pub static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    Zh,
-    En,
-}
-
-impl Language {
-    /// The language that most of the words are in, taking a word as two Chinese characters or six letters.
-    pub fn of<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let (mut han, mut letters) = (0usize, 0usize);
-        for c in texts.into_iter().flat_map(|text| text.chars().take(2000)) {
-            han += usize::from(is_han(c));
-            letters += usize::from(c.is_ascii_alphabetic());
-        }
-        if 3 * han >= letters { Self::Zh } else { Self::En }
-    }
-
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Zh => "zh",
-            Self::En => "en",
-        }
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {

@@ -8,7 +8,7 @@ use crate::{
         candidates::Candidates,
         tokens::{Span, Token, Tokens},
     },
-    text::{general, segment::Class},
+    text::{general, segment::Class, word_list::WordList},
 };
 
 const MAX_LONG_TOKENS: u32 = 9;
@@ -18,11 +18,11 @@ const MAX_GLOSS: usize = 10;
 /// rarer in the text.
 const EVERYDAY: f32 = 2.0;
 const FAR_COMMONER: usize = 5;
-/// Verbs that introduce a name and are no part of it. Others, such as 吸入 in 吸入糖皮质激素, may well be.
-const LEADS: [&str; 16] = [
-    "使用", "采用", "利用", "检测", "测定", "测量", "治疗", "患有", "出现", "发生", "给予", "称为", "包括", "是", "为",
-    "有",
-];
+
+static LEADS: WordList = WordList::new(|words| words.name_leads);
+static MARKERS: WordList = WordList::new(|words| words.abbreviation_markers);
+static FILLERS: WordList = WordList::new(|words| words.abbreviation_fillers);
+static ATTRIBUTIVES: WordList = WordList::new(|words| words.attributive_particles);
 
 /// Pairs of a long form and its abbreviation, sorted. `logits` has the termhood of those that might be terms.
 pub fn find(tokens: &Tokens, candidates: &Candidates, logits: &[Option<f32>]) -> Vec<(usize, usize)> {
@@ -72,11 +72,17 @@ fn bracket_before(tokens: &Tokens, short: Span) -> Option<usize> {
     let (all, word) = (tokens.of(short), |at: usize| tokens.word(tokens.all[at].word));
     let is_abbreviation = all.len() == 1 && all[0].is(Token::INNER_CAPITAL) && word(short.start as usize).len() <= 10;
     let before = short.start as usize - 1;
-    if !is_abbreviation || word(before + 2) != ")" || !matches!(word(before), "(" | "," | ";" | "简称") {
+    if !is_abbreviation
+        || word(before + 2) != ")"
+        || !(matches!(word(before), "(" | "," | ";") || MARKERS.has(word(before)))
+    {
         return None;
     }
     let is_gloss = |at: usize| {
-        matches!(word(at), "," | ";" | "简称" | "以下") || tokens.class(&tokens.all[at]) == Class::Alphabetic
+        matches!(word(at), "," | ";")
+            || MARKERS.has(word(at))
+            || FILLERS.has(word(at))
+            || tokens.class(&tokens.all[at]) == Class::Alphabetic
     };
     (before.saturating_sub(MAX_GLOSS)..=before).rev().find(|&at| !is_gloss(at)).filter(|&at| at > 1 && word(at) == "(")
 }
@@ -108,9 +114,9 @@ fn long_form(
                 // Nothing ties Chinese characters to letters, so the long form must be a likely term that starts cleanly.
                 let word = tokens.word(before.word);
                 let follows_a_gap = tokens.class(before) == Class::Break
-                    || LEADS.contains(&word)
-                    || (before.tag.is_function_word() && word != "的");
-                let is_clear = follows_a_gap && !LEADS.contains(&tokens.word(tokens.of(span)[0].word));
+                    || LEADS.has(word)
+                    || (before.tag.is_function_word() && !ATTRIBUTIVES.has(word));
+                let is_clear = follows_a_gap && !LEADS.has(tokens.word(tokens.of(span)[0].word));
                 is_clear && logits[long]? > -1.0 && key.chars().count() >= letters.len().max(2)
             };
             logits[long].filter(|_| fits).map(|_| (long, key.is_ascii()))

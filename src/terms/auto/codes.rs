@@ -3,7 +3,7 @@
 
 use hashbrown::HashSet;
 
-use super::text::TextKind;
+use super::corpus::TextKind;
 use crate::{
     terms::tokens::{Token, Tokens},
     text::{segment::Class, tag::Tag},

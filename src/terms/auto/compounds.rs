@@ -7,17 +7,11 @@ use hashbrown::HashMap;
 
 use crate::{
     terms::tokens::{Token, Tokens},
-    text::{
-        segment::Class,
-        stop_words::{INNER, NEVER},
-        tag::Tag,
-    },
+    text::{segment::Class, stop_words::STOP_WORDS, tag::Tag, word_list::WordList},
 };
 
-/// Words whose hyphen tells them from another word.
-const NEED_HYPHEN: &str = "co-op un-ionized un-ionised re-cover re-creation re-form re-formation re-lay re-lease re-mark \
-    re-pair re-place re-present re-press re-serve re-sign re-solve re-solution re-sort re-store re-treat re-treatment";
-const PREFIXES: &str = "anti bio co hyper hypo inter intra macro micro multi nano non post pre semi sub super ultra";
+static NEED_HYPHEN: WordList = WordList::new(|words| words.need_hyphen);
+static PREFIXES: WordList = WordList::new(|words| words.compound_prefixes);
 const SHORTEST_SOLID: usize = 4;
 const LONGEST_WORD: usize = 40;
 
@@ -95,13 +89,13 @@ fn may_be_solid(word: &str) -> bool {
     word.contains(['-', ' '])
         && (word.len() > SHORTEST_SOLID || word.ends_with(|c: char| c.is_ascii_digit()))
         && !word.as_bytes().windows(3).any(parts_numbers)
-        && !NEED_HYPHEN.split(' ').any(|listed| listed == word)
+        && !NEED_HYPHEN.has(word)
 }
 
 /// Adds the uses with spaces.
 fn find_spaced(tokens: &Tokens, counts: &[u32], compounds: &mut [Compound], is_query: impl Fn(usize) -> bool) {
-    let is_stopped = tokens.among(&format!("{NEVER} {INNER}"));
-    let is_prefix = tokens.among(PREFIXES);
+    let is_stopped = tokens.among(&STOP_WORDS);
+    let is_prefix = tokens.among(PREFIXES.as_str());
     let mut openings: HashMap<[u32; 2], Vec<Opening>> = HashMap::new();
     let mut may_start = vec![false; counts.len()];
     for (compound, word) in

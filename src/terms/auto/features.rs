@@ -125,7 +125,8 @@ impl<'a> Survey<'a> {
             // A compound with hyphens is as rare as its rarest part.
             let parts = text.split(['-', ' ']).filter(|part| !part.is_empty()).map(general::log_frequency);
             let general = if class.is_word() { parts.fold(f32::MAX, f32::min) } else { 8.0 };
-            let name = if class == Class::Alphabetic { general::as_name(text) - general::english(text) } else { 0.0 };
+            let name =
+                if class == Class::Alphabetic { general::as_name(text) - general::as_written(text) } else { 0.0 };
             let contrast = (count.max(1) as f32).ln() - log_millions - general;
             Word { count: count as f32, role: Role::of(text, class), general, contrast, name, starts: 0.0, ends: 0.0 }
         };

@@ -8,7 +8,7 @@ use crate::{
         candidates::Candidates,
         tokens::{Span, Token, Tokens},
     },
-    text::{english::singular, fold::append_word},
+    text::{fold::append_word, inflection::singular},
 };
 
 /// A plural this long is hardly an abbreviation.

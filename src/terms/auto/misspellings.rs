@@ -11,11 +11,11 @@ use crate::{
         tokens::{Token, Tokens},
     },
     text::{
-        english::singulars,
         fold::is_han,
         general,
+        inflection::singulars,
         segment::{Class, JIEBA},
-        stop_words::{INNER, NEVER},
+        stop_words::STOP_WORDS,
         strings::hash,
     },
 };
@@ -111,7 +111,7 @@ struct Correction {
 pub fn correct_words(tokens: &mut Tokens, people: &[u32], known: &HashSet<&str>) -> Vec<(u32, u32)> {
     let typed = |token: &Token| u64::from(people[token.document as usize]);
     let mut counts = vec![0; tokens.classes.len()];
-    let mut is_right = tokens.among(&format!("{NEVER} {INNER}"));
+    let mut is_right = tokens.among(&STOP_WORDS);
     let is_stopped = is_right.clone();
     for token in &tokens.all[1..] {
         counts[token.word as usize] += typed(token);
@@ -170,7 +170,7 @@ fn find_corrections(
     }
     let correction = |&wrong: &u32| {
         let text = tokens.word(wrong);
-        let is_word = general::is_english(text);
+        let is_word = general::is_listed(text);
         let mut near: Vec<usize> =
             remainders(text).iter().filter_map(|key| by_remainder.get(key)).flatten().copied().collect();
         near.sort_unstable();

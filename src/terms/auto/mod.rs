@@ -8,6 +8,7 @@
 mod abbreviations;
 mod codes;
 mod compounds;
+mod corpus;
 pub mod features;
 mod headings;
 mod misspellings;
@@ -22,10 +23,12 @@ mod searches;
 pub mod shapes;
 mod site_names;
 pub mod spelling;
+mod steering;
 mod termhood;
 pub mod text;
 mod typed;
 
-pub use score::{Steering, score};
+pub use corpus::{Corpus, TextKind};
+pub use score::score;
 pub use searches::{FieldQuery, Log, OtherText};
-pub use text::{Corpus, TextKind};
+pub use steering::Steering;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{segment::Language, tag::unpack};
+use crate::text::{language::Language, tagger::unpack};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Model {

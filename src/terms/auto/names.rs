@@ -5,21 +5,20 @@ use hashbrown::HashMap;
 
 use crate::{
     terms::tokens::{Token, Tokens},
-    text::{
-        segment::Class,
-        stop_words::{INNER, NEVER},
-        tag::Tag,
-    },
+    text::{segment::Class, stop_words::STOP_WORDS, tag::Tag, word_list::WordList},
 };
 
-/// Words that number the kinds of a thing.
-const LABELS: &str = "type class group phase stage grade level category tier";
+static LABELS: WordList = WordList::new(|words| words.labels_before_numbers);
+static LATIN_STARTS: WordList = WordList::new(|words| words.latin_first_words);
+static LATIN: WordList = WordList::new(|words| words.latin_second_words);
+static PARTICLES: WordList = WordList::new(|words| words.verb_particles);
+static PREPOSITIONS: WordList = WordList::new(|words| words.prepositional_particles);
+static AFTER_VERBAL_NOUNS: WordList = WordList::new(|words| words.after_verbal_nouns);
+static NEVER_NAMES: WordList = WordList::new(|words| words.never_names);
+static STRESSED: WordList = WordList::new(|words| words.stressed_in_capitals);
+static LOGICAL: WordList = WordList::new(|words| words.logical_operators);
+
 const ROMAN: &str = "i ii iii iv v vi vii viii ix x";
-/// The second words of Latin phrases that start with what is otherwise an English stop word.
-const LATIN: &str = "vitro vivo situ silico utero ovo vacuo planta rem personam priori posteriori fortiori capita diem";
-const PARTICLES: &str = "out up off down over in through";
-/// Stop words that a capital does not make a name: they start too many sentences whose full stop was lost.
-const NEVER_NAMES: &str = "the a an this that these those it we you they there if when what how in for to of on";
 /// How far back an opening quotation mark is looked for, in tokens.
 const QUOTE_REACH: usize = 12;
 
@@ -38,11 +37,7 @@ enum Sign {
 
 /// Whether a word is only a label and its number, which is no term by itself.
 pub fn is_label(word: &str) -> bool {
-    word.split_once(' ').is_some_and(|(label, _)| is_among(label, LABELS))
-}
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    word.split_once(' ').is_some_and(|(label, _)| LABELS.has(label))
 }
 
 /// Makes one token of each run that is one word.
@@ -50,8 +45,8 @@ pub fn join(tokens: &mut Tokens) {
     let mut signs = vec![Sign::None; tokens.classes.len()];
     let lists = [
         (ROMAN, Sign::Roman),
-        (LATIN, Sign::Latin),
-        (PARTICLES, Sign::Particle),
+        (LATIN.as_str(), Sign::Latin),
+        (PARTICLES.as_str(), Sign::Particle),
         (".", Sign::Dot),
         (",", Sign::Comma),
         ("'", Sign::Apostrophe),
@@ -59,7 +54,7 @@ pub fn join(tokens: &mut Tokens) {
     for (list, sign) in lists {
         list.split(' ').filter_map(|word| tokens.words.find(word)).for_each(|word| signs[word as usize] = sign);
     }
-    let is_label = tokens.among(LABELS);
+    let is_label = tokens.among(LABELS.as_str());
     let dotted = dotted_words(tokens);
     let mut runs: Vec<(std::ops::Range<usize>, Tag)> = Vec::new();
     for (at, token) in tokens.all.iter().enumerate().take(tokens.all.len().saturating_sub(1)).skip(1) {
@@ -68,7 +63,7 @@ pub fn join(tokens: &mut Tokens) {
         let found = match signs[token.word as usize] {
             Sign::Roman if follows_label && !text.is_pronoun() => Some((at - 1..at + 1, Tag::Noun)),
             Sign::None if follows_label && text.is_small_number() => Some((at - 1..at + 1, Tag::Noun)),
-            Sign::Latin if matches!(text.word(-1), "in" | "a" | "per") => Some((at - 1..at + 1, Tag::Adjective)),
+            Sign::Latin if LATIN_STARTS.has(text.word(-1)) => Some((at - 1..at + 1, Tag::Adjective)),
             Sign::Particle if text.ends_verbal_noun() => Some((at - 1..at + 1, Tag::Noun)),
             Sign::Dot if text.starts_dotted_name(&dotted) => Some((at..at + 2, Tag::Name)),
             Sign::Apostrophe if text.is_possessive() => Some((at - 1..at + 1, Tag::Name)),
@@ -101,7 +96,7 @@ fn dotted_words(tokens: &Tokens) -> Vec<bool> {
 
 /// Gives a stop word that is used as a name a word of its own, which is spelled the same and stops nothing.
 pub fn free_from_stop_words(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
-    let is_stopped = tokens.among(&format!("{NEVER} {INNER}"));
+    let is_stopped = tokens.among(&STOP_WORDS);
     let mut homographs = HashMap::new();
     for at in 1..tokens.all.len().saturating_sub(1) {
         let token = tokens.all[at];
@@ -170,9 +165,9 @@ impl Around<'_> {
         }
         let is_progressive = matches!(self.token(-2).tag, Tag::Particle | Tag::Adverb | Tag::Pronoun);
         let follows_article = self.token(-2).tag == Tag::Determiner;
-        let is_preposition = matches!(self.word(0), "in" | "over" | "through");
+        let is_preposition = PREPOSITIONS.has(self.word(0));
         let ends_phrase = self.class(1) == Class::Break
-            || matches!(self.word(1), "of" | "effect" | "effects")
+            || AFTER_VERBAL_NOUNS.has(self.word(1))
             || matches!(self.token(1).tag, Tag::Verb | Tag::Particle) && self.word(1) != "to";
         let modifies = follows_article && !is_preposition && self.token(1).tag.is_nominal();
         let describes_noun = is_preposition && self.token(-2).tag.is_nominal();
@@ -233,18 +228,18 @@ impl Around<'_> {
         if self.is_in_capitals(0) {
             // Among other capitals it is part of a heading, and before a verb it is only stressed.
             let is_in_prose = [-1, 1].iter().any(|&offset| is_word(offset) && !self.has_capital(offset));
-            let names_operation = matches!(word, "and" | "or" | "not" | "if" | "all" | "no" | "any" | "only");
+            let names_operation = STRESSED.has(word);
             let is_before_noun = is_word(1) && !self.has_capital(1) && self.token(1).tag != Tag::Verb;
             let is_heading = self.is_in_capitals(-1) || self.is_in_capitals(1);
             return is_in_prose && !is_heading && word != "the" && (!names_operation || is_before_noun);
         }
         let is_mid_sentence = self.class(-1) == Class::Alphabetic && !self.has_capital(-1);
         let is_subject = self.is_verb(1) && self.word(-1) != "of";
-        self.has_capital(0) && is_mid_sentence && !self.has_capital(1) && !is_subject && !is_among(word, NEVER_NAMES)
+        self.has_capital(0) && is_mid_sentence && !self.has_capital(1) && !is_subject && !NEVER_NAMES.has(word)
     }
 
     /// The query "or gate", in which no capital tells.
     fn starts_typed_name(&self) -> bool {
-        matches!(self.word(0), "and" | "or" | "not") && self.word(-1) == "\n" && self.token(1).tag.is_nominal()
+        self.word(-1) == "\n" && LOGICAL.has(self.word(0)) && self.token(1).tag.is_nominal()
     }
 }

@@ -1,7 +1,7 @@
 //! The named parts of a score, in log-odds, and the rules that leave a candidate out. All are set by hand.
 
 use super::{features, relatives, searches::Use, typed::Typed};
-use crate::text::segment::Language;
+use crate::text::language::Language;
 
 pub const NAMES: [&str; 6] = ["termhood", "frequency", "form", "relevance", "searches", "dictionary"];
 

@@ -3,7 +3,7 @@
 
 use crate::{
     terms::tokens::{Token, Tokens},
-    text::{english::singulars, general, segment::Class},
+    text::{general, inflection::singulars, segment::Class},
 };
 
 /// How a word is written.
@@ -70,7 +70,7 @@ impl Merge {
         let is_plain = is_long && !of_one.is_symbol();
         let is_known_name = general::is_mostly_a_name(many) && !general::is_mostly_a_name(one);
         let is_name = (of_many.is_name() && !of_one.is_name()) || (is_known_name && of_many.lone > of_many.lower);
-        let typed = !is_known_name && (one.len() > 3 || (general::is_english(one) && general::is_english(many)));
+        let typed = !is_known_name && (one.len() > 3 || (general::is_listed(one) && general::is_listed(many)));
         Self { singular, symbols: of_one.symbol > 0, capitalised: is_plain && !is_name, lower: is_plain, typed }
     }
 

@@ -1,7 +1,7 @@
 //! How surely each passage of a corpus belongs to the field. What is known of some passages, from clicks or from the
 //! seeds that they hold, spreads to others that use the same terms.
 
-use super::score::Steering;
+use super::steering::Steering;
 use crate::{
     error::Result,
     progress::Progress,

@@ -5,22 +5,23 @@ use rayon::prelude::*;
 
 use super::{
     abbreviations,
+    corpus::{Corpus, TextKind},
     features::Survey,
     headings, misspellings,
     model::sigmoid,
     parts::{self, Facts},
     relevance::Field,
-    searches::{self, Log},
+    searches,
     shapes::{self, Wanted},
     site_names,
+    steering::Steering,
     termhood::{self, Judged},
-    text::{self, Corpus, TextKind},
+    text,
     typed::Typed,
 };
 use crate::{
     error::Result,
     progress::Progress,
-    rank::Settings,
     terms::{
         Scored,
         candidates::Candidates,
@@ -28,23 +29,11 @@ use crate::{
         spellings::Listed,
         tokens::{Span, Tokens},
     },
-    text::{fold::is_han, segment::Language, tag::TAGGER},
+    text::{language::Language, tagger::TAGGER},
 };
 
 /// A text of fewer tokens than this repeats too little for repetition to be asked of its terms.
 const TINY: usize = 600;
-
-pub struct Steering<'a> {
-    /// How surely each text belongs to the field, if clicks have told.
-    pub weights: Option<&'a [f32]>,
-    pub log: Option<Log<'a>>,
-    pub seeds: &'a [String],
-    pub negative_seeds: &'a [String],
-    /// Known terms.
-    pub dictionary: &'a [String],
-    pub min_frequency: Option<u32>,
-    pub solving: Settings,
-}
 
 pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Result<Scored> {
     let (mut tokens, spellings) = text::prepare(corpus, steering.dictionary, || &TAGGER, progress)?;
@@ -140,13 +129,9 @@ pub fn score(corpus: &Corpus, steering: &Steering, progress: &Progress) -> Resul
 
 /// Letters in Chinese text are judged as Chinese, since the words around them are.
 fn language_of(candidate: usize, candidates: &Candidates, tokens: &Tokens, corpus: &Corpus) -> Language {
-    let spans = candidates.spans(candidate);
-    let english = || spans.iter().filter(|&&span| corpus.languages[tokens.document(span)] == Language::En).count();
-    if !candidates.keys.get(candidate).contains(is_han) && 2 * english() > spans.len() {
-        Language::En
-    } else {
-        Language::Zh
-    }
+    Language::of_term(candidates.keys.get(candidate)).unwrap_or_else(|| {
+        Language::commonest(candidates.spans(candidate).iter().map(|&span| corpus.languages[tokens.document(span)]))
+    })
 }
 
 /// A long form and its abbreviations are one entry, which has the best of their scores. Plurals in headings join it.

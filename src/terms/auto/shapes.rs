@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::{names::is_label, text::Corpus};
+use super::{corpus::Corpus, names::is_label};
 use crate::{
     error::Result,
     progress::Progress,
@@ -18,6 +18,7 @@ use crate::{
         segment::{Class, Segmenter},
         stop_words::{INNER, NEVER},
         tag::Tag,
+        word_list::WordList,
     },
 };
 
@@ -25,22 +26,20 @@ const MAX_TOKENS: u32 = 9;
 const MAX_SPACED_WORDS: usize = 6;
 const MAX_HAN: usize = 18;
 
-/// The words of `INNER` that do start some terms, as in 对乙酰氨基酚 and 有丝分裂.
-const MAY_START: &str = "对 有 会 被 着 他 从 更 a";
-
-/// What follows a number to make a measure, an ordinal or a time.
-const UNITS: &str = "a am b bit bn bp c cc cm cm2 cm3 d db dpi f fps ft g gb gbps ghz gw gwh h ha hp hr hrs hz in iu j k \
-    kb kbps kcal kd kda kg khz kj km km2 kn kpa kv kw kwh l lb lbs m m2 m3 ma mah mb mbps mg mhz min ml mm mm2 mmhg mmol \
-    mol mpa mph ms mt mv mw mwh n nd ng nm ns o oz pa pm ppb ppm pt px rd rpm s sec st t tb th tw twh u ug ul um v w x y \
-    yr °c μg μl μm μs ω";
-/// Capitalised words whose numbers count or point, and name nothing.
-const COUNTED: &str = "fig figure table chapter section page article annex appendix eq equation no vol usd eur gbp cny \
-    rmb january february march april may june july august september october november december";
+static MAY_START: WordList = WordList::new(|words| words.may_start_terms);
+static ALSO_LETTERS: WordList = WordList::new(|words| words.also_letters);
+static UNITS: WordList = WordList::new(|words| words.units);
+static COUNTED: WordList = WordList::new(|words| words.counted);
+static LABELS_AFTER: WordList = WordList::new(|words| words.labels_after_numbers);
+static POSSESSIVES: WordList = WordList::new(|words| words.possessive_endings);
+static COLOURS: WordList = WordList::new(|words| words.colours);
+static COLOUR_SUFFIXES: WordList = WordList::new(|words| words.colour_suffixes);
 
 struct Words {
     may_hold: Vec<bool>,
     may_start: Vec<bool>,
     may_end: Vec<bool>,
+    is_possessive: Vec<bool>,
 }
 
 impl Words {
@@ -51,15 +50,17 @@ impl Words {
         let may_hold = tokens.words.strings().iter().zip(&tokens.classes);
         let mut may_hold: Vec<bool> =
             may_hold.map(|(word, &class)| class != Class::Break && word.len() <= 80 && !is_address(word)).collect();
-        let set = |flags: &mut [bool], list: &str, value| {
-            list.split(' ').filter_map(|word| tokens.words.find(word)).for_each(|word| flags[word as usize] = value);
+        let set = |flags: &mut [bool], list: &WordList, value| {
+            list.iter().filter_map(|word| tokens.words.find(word)).for_each(|word| flags[word as usize] = value);
         };
-        set(&mut may_hold, NEVER, false);
+        set(&mut may_hold, &NEVER, false);
         let mut may_end: Vec<bool> = tokens.classes.iter().map(|class| class.is_word()).collect();
-        set(&mut may_end, INNER, false);
+        set(&mut may_end, &INNER, false);
         let mut may_start = may_end.clone();
-        set(&mut may_start, MAY_START, true);
-        Self { may_hold, may_start, may_end }
+        set(&mut may_start, &MAY_START, true);
+        let is_possessive = |word: &str| POSSESSIVES.iter().any(|ending| word.ends_with(ending));
+        let is_possessive = tokens.words.strings().iter().map(is_possessive).collect();
+        Self { may_hold, may_start, may_end, is_possessive }
     }
 }
 
@@ -112,7 +113,7 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span, is_typed: bool) -> bool
         (all.len() - 1, |at: usize| tokens.word(all[at].word), |at: usize| tokens.class(&all[at]));
     let is_measure = |at: usize| is_measure(text(at), &all[at]);
     // 维生素A and vitamin A end in a letter, where "with a" ends in an article.
-    let is_letter = |at: usize| text(at) == "a" && all[at].is(Token::CAPITALISED);
+    let is_letter = |at: usize| all[at].is(Token::CAPITALISED) && ALSO_LETTERS.has(text(at));
     if !(words.may_end[all[last].word as usize] || is_letter(last))
         || !all.iter().all(|token| words.may_hold[token.word as usize])
     {
@@ -139,7 +140,8 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span, is_typed: bool) -> bool
             let name = &all[at - 1];
             words.may_end[name.word as usize] && (is_typed || is_numbered(text(at - 1), name, text(at)))
         };
-        let is_whole = !text(at).contains('.') && (is_linked || ends_name || (at < last && text(at + 1) == "型"));
+        let is_whole =
+            !text(at).contains('.') && (is_linked || ends_name || (at < last && LABELS_AFTER.has(text(at + 1))));
         !text(at).contains('%') && text(at).len() <= 7 && (is_whole || numbers_name)
     };
     let han: usize = (0..=last).filter(|&at| class(at) == Class::Han).map(|at| text(at).len() / 3).sum();
@@ -151,10 +153,10 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span, is_typed: bool) -> bool
     };
     (0..=last).all(|at| class(at) != Class::Number || is_name_part(at))
         && (0..=last).any(|at| matches!(class(at), Class::Han | Class::Alphabetic))
-        && (text(0) != "a" || (is_letter(0) && class(1) != Class::Alphabetic))
+        && (!ALSO_LETTERS.has(text(0)) || (is_letter(0) && class(1) != Class::Alphabetic))
         && !(0..=last).any(is_measure)
         // Parkinson's disease is a term, and the patient's disease is not.
-        && !(0..=last).any(|at| text(at).ends_with("'s") && !all[at].is(Token::CAPITALISED) && !is_typed)
+        && !(0..=last).any(|at| words.is_possessive[all[at].word as usize] && !all[at].is(Token::CAPITALISED) && !is_typed)
         && !text(last).ends_with('\'')
         && han <= MAX_HAN
         && spaced < MAX_SPACED_WORDS
@@ -164,14 +166,15 @@ fn has_shape(tokens: &Tokens, words: &Words, span: Span, is_typed: bool) -> bool
 /// 灰褐色 and its like describe things in many fields, and name none.
 fn is_colour(tokens: &Tokens, all: &[Token]) -> bool {
     let mut characters = all.iter().rev().flat_map(|token| tokens.word(token.word).chars().rev());
-    characters.next() == Some('色') && characters.next().is_some_and(|c| "红橙黄绿青蓝紫黑白灰褐棕粉金银".contains(c))
+    let mut next_is_in = |list: &WordList| characters.next().is_some_and(|c| list.has(c.encode_utf8(&mut [0; 4])));
+    next_is_in(&COLOUR_SUFFIXES) && next_is_in(&COLOURS)
 }
 
 /// Whether a number is part of the name before it, as in IEEE 802.11 and Xbox 360. Years and sums of money are not.
 fn is_numbered(name: &str, token: &Token, number: &str) -> bool {
     let is_year = number.len() == 4 && (number.starts_with("19") || number.starts_with("20"));
     let is_name = token.is(Token::INNER_CAPITAL) || (token.is(Token::CAPITALISED) && token.tag == Tag::Name);
-    is_name && !is_year && !number.contains(',') && !COUNTED.split(' ').any(|word| word == name)
+    is_name && !is_year && !number.contains(',') && !COUNTED.has(name)
 }
 
 /// A number with a unit, such as 50ml, 0.5g or 2nd. One digit and one letter is more often a name, as 3D and 5G are, and
@@ -181,7 +184,7 @@ fn is_measure(word: &str, token: &Token) -> bool {
     let number = &word[..word.len() - unit.len()];
     number.ends_with(|c: char| c.is_ascii_digit())
         && word.len() > 2
-        && UNITS.split(' ').any(|known| known == unit)
+        && UNITS.has(unit)
         && !(unit == "s" && token.is(Token::FINAL_CAPITAL))
 }
 

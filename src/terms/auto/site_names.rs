@@ -2,8 +2,8 @@
 //! hardly anyone searches for them.
 
 use super::{
+    corpus::{Corpus, TextKind},
     searches::Use,
-    text::{Corpus, TextKind},
 };
 use crate::terms::{
     candidates::Candidates,

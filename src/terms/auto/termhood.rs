@@ -7,7 +7,7 @@ use super::{
     model,
     relatives::{self, Relatives, WORTH_A_SECOND_LOOK},
 };
-use crate::{error::Result, progress::Progress, text::segment::Language};
+use crate::{error::Result, progress::Progress, text::language::Language};
 
 pub const WIDTH: usize = features::WIDTH + relatives::WIDTH;
 const RUN: usize = 1024;

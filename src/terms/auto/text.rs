@@ -2,9 +2,8 @@
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::{codes, compounds, misspellings, names, plurals};
+use super::{codes, compounds, corpus::Corpus, misspellings, names, plurals};
 use crate::{
     error::Result,
     progress::Progress,
@@ -13,40 +12,13 @@ use crate::{
         tagging,
         tokens::{Tokens, fingerprint},
     },
-    text::{
-        american::american,
-        fold::fold,
-        segment::{Class, Language, Segmenter},
-        tag::{Tag, Tagger},
-    },
+    text::{fold::fold, inflection::standard_spelling, segment::Class, tag::Tag, tagger::Tagger, word_list::WordList},
 };
 
 /// A sentence of this many tokens that is seen twice was copied.
 const COPIED_SENTENCE: usize = 10;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum TextKind {
-    /// A document or a page.
-    Prose,
-    /// A page's title in a log.
-    Title,
-    Query,
-}
-
-pub struct Corpus<'a> {
-    pub texts: &'a [&'a str],
-    pub languages: &'a [Language],
-    pub kinds: &'a [TextKind],
-    /// How many people typed each text, and 0 for one that is no query. Empty if none is.
-    pub people: &'a [u32],
-    pub segmenter: Segmenter<'a>,
-}
-
-impl Corpus<'_> {
-    pub fn is_query(&self, document: usize) -> bool {
-        self.people.get(document).is_some_and(|&people| people > 0)
-    }
-}
+static SENTENCE_ENDS: WordList = WordList::new(|words| words.sentence_ends);
 
 /// No word of the `known` terms is taken for a misspelling.
 pub fn prepare(
@@ -80,7 +52,7 @@ pub fn prepare(
 /// Blanks every line, and every long sentence, that an earlier document has: boilerplate and duplicate pages.
 fn blank_repeats(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
     let line_break = tokens.all[0].word;
-    let ends_sentence = tokens.among("。 ! ? . ;");
+    let ends_sentence = tokens.among(SENTENCE_ENDS.as_str());
     let (mut earlier, mut own) = (HashSet::new(), Vec::new());
     for document in tokens.all[1..].chunk_by_mut(|a, b| a.document == b.document) {
         // A query that repeats a page's heading is no copy of it.
@@ -105,7 +77,8 @@ fn blank_repeats(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
 /// Gives a British spelling the word of its American twin, where the text has that or its plural. Returns the pairs.
 fn merge_british(tokens: &mut Tokens) -> Vec<(u32, u32)> {
     let twin = |word: usize| {
-        let twin = (tokens.classes[word] == Class::Alphabetic).then(|| american(tokens.word(word as u32)))??;
+        let twin =
+            (tokens.classes[word] == Class::Alphabetic).then(|| standard_spelling(tokens.word(word as u32)))??;
         let other_number = twin.strip_suffix('s').map_or_else(|| format!("{twin}s"), String::from);
         tokens.words.find(&twin).or_else(|| tokens.words.find(&other_number)).map(|_| (word as u32, twin))
     };

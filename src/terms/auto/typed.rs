@@ -1,7 +1,7 @@
 //! What the queries and titles themselves say of a candidate. People type whole terms, so one that many type by itself
 //! is likely to be one, and one that hardly occurs without the same neighbour is a fragment.
 
-use super::text::{Corpus, TextKind};
+use super::corpus::{Corpus, TextKind};
 use crate::{
     terms::tokens::{Span, Token, Tokens},
     text::{segment::Class, stop_words::is_stop_word, tag::Tag},

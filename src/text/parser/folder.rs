@@ -3,7 +3,10 @@
 
 use std::{fmt::Display, fs, path::Path};
 
-use crate::error::{Code, Error, Result};
+use crate::{
+    error::{Code, Error, Result},
+    text::language::{Language, packs},
+};
 
 /// The outcome of decoding one file. `Folder::read` adds the name and the remedy.
 pub type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -24,24 +27,29 @@ const ARCHITECTURE: [(&str, &str, &str); 10] = [
 
 pub struct Folder<'a> {
     dir: &'a Path,
-    pub language: String,
+    pub language: Language,
 }
 
 impl<'a> Folder<'a> {
     pub fn open(dir: &'a Path) -> Result<Self> {
+        let parsed = || packs().filter(|pack| pack.spacy_pipeline.is_some());
         let refuse = |cause: String| {
+            let pipelines: Vec<&str> = parsed().filter_map(|pack| pack.spacy_pipeline).collect();
             Code::UnreadableInput.because(format!(
-                "{}: {cause}; give the folder of zh_core_web_md or en_core_web_sm 3.8 that holds config.cfg",
-                dir.display()
+                "{}: {cause}; give the folder of {} 3.8 that holds config.cfg",
+                dir.display(),
+                pipelines.join(" or ")
             ))
         };
         let config = fs::read_to_string(dir.join("config.cfg"))
             .map_err(|error| refuse(format!("not a spaCy pipeline, as config.cfg cannot be read ({error})")))?;
-        let language = setting(&config, "nlp", "lang").unwrap_or("unset");
-        if !matches!(language, "zh" | "en") {
-            return Err(refuse(format!("the pipeline's language is {language}, and only zh and en are supported")));
-        }
-        let segmenter = (language == "zh").then_some(("nlp.tokenizer", "segmenter", "pkuseg"));
+        let code = setting(&config, "nlp", "lang").unwrap_or("unset");
+        let Some(language) = Language::from_code(code).filter(|language| language.pack().spacy_pipeline.is_some())
+        else {
+            let codes = parsed().map(|pack| pack.code).collect::<Vec<_>>().join(" and ");
+            return Err(refuse(format!("the pipeline's language is {code}, and only {codes} are supported")));
+        };
+        let segmenter = (!language.pack().is_spaced).then_some(("nlp.tokenizer", "segmenter", "pkuseg"));
         for (section, key, supported) in ARCHITECTURE.into_iter().chain(segmenter) {
             let found = setting(&config, section, key).unwrap_or("unset");
             if found != supported {
@@ -50,7 +58,7 @@ impl<'a> Folder<'a> {
                 )));
             }
         }
-        Ok(Folder { dir, language: language.into() })
+        Ok(Folder { dir, language })
     }
 
     pub fn read<T>(&self, name: &str, decode: impl FnOnce(&[u8]) -> Decoded<T>) -> Result<T> {
@@ -101,7 +109,7 @@ mod tests {
 
     #[test]
     fn the_language_is_known_without_weights() {
-        assert_eq!(Parser::language_of(folder_with(|config| config).path()).unwrap(), "en");
+        assert_eq!(Parser::language_of(folder_with(|config| config).path()).unwrap(), Language::En);
     }
 
     #[test]

@@ -26,7 +26,11 @@ use rayon::prelude::*;
 
 pub use self::conllu::write_conllu;
 use self::{folder::Folder, pipeline::Pipeline};
-use crate::{error::Result, progress::Progress, text::dependency::ParsedSentence};
+use crate::{
+    error::Result,
+    progress::Progress,
+    text::{dependency::ParsedSentence, language::Language},
+};
 
 pub struct Parser {
     pipeline: Pipeline,
@@ -38,8 +42,8 @@ impl Parser {
         Ok(Parser { pipeline: Pipeline::load(&Folder::open(dir)?)? })
     }
 
-    /// The language of the pipeline in `dir`, `zh` or `en`. It reads the configuration and no weights.
-    pub fn language_of(dir: &Path) -> Result<String> {
+    /// The language of the pipeline in `dir`. It reads the configuration and no weights.
+    pub fn language_of(dir: &Path) -> Result<Language> {
         Ok(Folder::open(dir)?.language)
     }
 

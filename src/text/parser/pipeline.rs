@@ -18,22 +18,23 @@ use crate::{
 };
 
 enum Splitter {
-    Chinese(Box<Segmenter>),
-    English(Box<Tokenizer>),
+    Unspaced(Box<Segmenter>),
+    Spaced(Box<Tokenizer>),
 }
 
 impl Splitter {
     fn load(folder: &Folder) -> Result<Self> {
-        Ok(match folder.language.as_str() {
-            "zh" => Splitter::Chinese(Segmenter::load(folder)?.into()),
-            _ => Splitter::English(folder.read("tokenizer", Tokenizer::decode)?.into()),
+        Ok(if folder.language.pack().is_spaced {
+            Splitter::Spaced(folder.read("tokenizer", Tokenizer::decode)?.into())
+        } else {
+            Splitter::Unspaced(Segmenter::load(folder)?.into())
         })
     }
 
     fn split(&self, text: &str) -> Vec<Token> {
         match self {
-            Splitter::Chinese(segmenter) => segmenter.split(text),
-            Splitter::English(tokenizer) => tokenizer.split(text),
+            Splitter::Unspaced(segmenter) => segmenter.split(text),
+            Splitter::Spaced(tokenizer) => tokenizer.split(text),
         }
     }
 }
