@@ -19,7 +19,7 @@ use crate::{
         Scored, auto, baselines,
         candidates::Candidates,
         cohesion, evaluator, manifold, patterns, roles, tagging,
-        tokens::{Piece, Tokens},
+        tokens::{TokenBuffer, Tokens},
     },
     text::{
         fold::{fold_term, is_han},
@@ -101,7 +101,7 @@ impl Run<'_> {
 
     /// Tokens from the parses that the documents brought, or else from the parser of each one's language.
     fn parsed_tokens(&self) -> Result<Tokens> {
-        let (documents, languages, mut pieces) = (&self.material.documents, self.languages(), Vec::new());
+        let (documents, languages, mut buffers) = (&self.material.documents, self.languages(), Vec::new());
         let unparsed = || documents.iter().filter(|document| document.parse.is_none());
         self.progress.restart(unparsed().map(|document| document.text.len() as u64).sum());
         // A stray page or query in the other language does not call for a second model.
@@ -122,16 +122,16 @@ impl Run<'_> {
                     parses.insert(language, parser(language)?.parse(&texts, self.progress)?.into_iter());
                 }
             }
-            let mut piece = Piece::default();
+            let mut buffer = TokenBuffer::default();
             for &at in &batch {
                 let given = documents[at].parse.as_deref().map(Cow::Borrowed);
                 let sentences = given.or_else(|| parses.get_mut(&languages[at])?.next().map(Cow::Owned));
-                roles::push_document(&mut piece, at, &documents[at].text, &sentences.unwrap_or_default());
+                roles::push_document(&mut buffer, at, &documents[at].text, &sentences.unwrap_or_default());
             }
-            pieces.push(piece);
+            buffers.push(buffer);
             start += batch.len();
         }
-        Ok(Tokens::join(pieces, documents.len()))
+        Ok(Tokens::join(buffers, documents.len()))
     }
 
     /// Negative scores are returned too, last.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{
     candidates::Candidates,
     tokens::{Span, Tokens},
-    windows::{Shape, Window, Windows},
+    windows::{Window, WindowRules, Windows},
 };
 use crate::{error::Result, progress::Progress};
 
@@ -30,10 +30,15 @@ pub fn c_value(tokens: &Tokens, candidates: &Candidates) -> Vec<f64> {
         held.dedup();
         held
     });
+    // For each candidate, the total frequency and the number of those that hold it.
     let mut longer = vec![(0.0, 0.0); candidates.len()];
     for (candidate, held) in nested.collect::<Vec<_>>().into_iter().enumerate() {
         let frequency = candidates.spans(candidate).len() as f64;
-        held.into_iter().for_each(|part| longer[part] = (longer[part].0 + frequency, longer[part].1 + 1.0));
+        for part in held {
+            let (sum, count) = &mut longer[part];
+            *sum += frequency;
+            *count += 1.0;
+        }
     }
     let score = |(candidate, (sum, count)): (usize, (f64, f64))| {
         let spans = candidates.spans(candidate);
@@ -47,27 +52,29 @@ pub fn by_boundary_entropy(tokens: &Tokens, min_count: u32, progress: &Progress)
     let words: Vec<bool> = tokens.classes.iter().map(|class| class.is_word()).collect();
     let windows = Windows::find(
         tokens,
-        &Shape { max_length: 4, min_count, may_hold: &words, may_start: &words, is_enough: &[] },
+        &WindowRules { max_length: 4, min_count, may_hold: &words, may_start: &words, is_enough: &[] },
         progress,
     )?;
-    let is_free = |seen: &mut Vec<u32>, window: Window| {
-        let mut entropy = |neighbour: fn(Span) -> usize| {
-            seen.clear();
-            seen.extend(
-                windows.spans(window).map(|span| tokens.all[neighbour(span)].word).filter(|&word| words[word as usize]),
-            );
-            seen.sort_unstable();
-            // Each mark of punctuation counts as a new neighbour.
-            let total = f64::from(window.count);
-            total.log2()
-                - seen.chunk_by(|a, b| a == b).map(|same| same.len() as f64 * (same.len() as f64).log2()).sum::<f64>()
-                    / total
-        };
+    let is_free = |scratch: &mut Vec<u32>, window: Window| {
         let first = tokens.word(tokens.of(windows.sample(window))[0].word);
-        (window.length > 1 || first.chars().nth(1).is_some())
-            && entropy(|span| span.start as usize - 1) >= 1.0
-            && entropy(|span| span.range().end) >= 1.0
+        let is_lone_character = window.length == 1 && first.chars().nth(1).is_none();
+        let before = windows.spans(window).map(|span| tokens.all[span.start as usize - 1].word);
+        let after = windows.spans(window).map(|span| tokens.all[span.range().end].word);
+        !is_lone_character
+            && entropy(before, window.count, &words, scratch) >= 1.0
+            && entropy(after, window.count, &words, scratch) >= 1.0
     };
-    let kept = windows.all.par_iter().map_init(Vec::new, |seen, &window| is_free(seen, window).then_some(window));
+    let kept = windows.all.par_iter().map_init(Vec::new, |scratch, &window| is_free(scratch, window).then_some(window));
     Ok(Candidates::from_windows(tokens, &windows, &kept.flatten_iter().collect::<Vec<_>>()))
+}
+
+/// The entropy of `count` neighbours, in bits. Each mark of punctuation counts as a new one.
+fn entropy(neighbours: impl Iterator<Item = u32>, count: u32, is_word: &[bool], scratch: &mut Vec<u32>) -> f64 {
+    scratch.clear();
+    scratch.extend(neighbours.filter(|&word| is_word[word as usize]));
+    scratch.sort_unstable();
+    let repeats = scratch.chunk_by(|a, b| a == b).map(|same| same.len() as f64);
+    let sum: f64 = repeats.map(|times| times * times.log2()).sum();
+    let total = f64::from(count);
+    total.log2() - sum / total
 }

@@ -12,6 +12,7 @@ use crate::{rank::Links, text::strings::Strings};
 #[derive(Default)]
 pub struct Candidates {
     pub keys: Strings,
+    /// Where each candidate's occurrences end in `spans`.
     ends: Vec<u32>,
     spans: Vec<Span>,
 }
@@ -27,6 +28,8 @@ impl Candidates {
         Self::gather(tokens, spans, |&span| span, |&span| std::iter::once(span), min_count)
     }
 
+    /// Makes one candidate of all the `groups` of occurrences that spell one text. `sample` gives one of a group's
+    /// occurrences, and `spans` all of them.
     fn gather<G: Sync, S: Iterator<Item = Span>>(
         tokens: &Tokens,
         groups: &[G],
@@ -65,8 +68,12 @@ impl Candidates {
             }
             part
         });
+        Self::concat(parts.collect())
+    }
+
+    fn concat(parts: Vec<Self>) -> Self {
         let (mut all, mut keys) = (Self::default(), Vec::new());
-        for part in parts.collect::<Vec<_>>() {
+        for part in parts {
             all.ends.extend(part.ends.iter().map(|end| end + all.spans.len() as u32));
             all.spans.extend(part.spans);
             keys.push(part.keys);

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::{
     candidates::Candidates,
     tokens::Tokens,
-    windows::{Shape, Window, Windows},
+    windows::{Window, WindowRules, Windows},
 };
 use crate::{
     error::Result,
@@ -40,14 +40,14 @@ pub fn candidates(tokens: &Tokens, settings: &Settings, progress: &Progress) -> 
         class.is_word() && (settings.language.pack().is_spaced || word.chars().all(char::is_alphanumeric))
     };
     let words: Vec<bool> = tokens.words.strings().iter().zip(&tokens.classes).map(is_word).collect();
-    let shape = Shape {
+    let rules = WindowRules {
         max_length: MAX_WORDS as u32,
         min_count: settings.min_frequency,
         may_hold: &words,
         may_start: &words,
         is_enough: &[],
     };
-    let windows = Windows::find(tokens, &shape, progress)?;
+    let windows = Windows::find(tokens, &rules, progress)?;
 
     let counts = tokens.word_counts();
     let total: f64 =

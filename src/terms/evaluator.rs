@@ -32,21 +32,42 @@ pub struct Affixes {
     pub non_term_suffixes: Option<Vec<String>>,
 }
 
-/// Prefixes and suffixes.
-struct Edges([HashSet<String>; 2]);
+struct AffixSet {
+    prefixes: HashSet<String>,
+    suffixes: HashSet<String>,
+}
 
-impl Edges {
-    fn new(given: [&Option<Vec<String>>; 2], default: impl Fn(usize) -> Vec<String>) -> Self {
-        let list = |side: usize| given[side].clone().unwrap_or_else(|| default(side));
-        Self([0, 1].map(|side| list(side).iter().map(|word| fold_term(word)).filter(|word| !word.is_empty()).collect()))
-    }
-
-    /// Whether a part of `key`, or with `or_whole` all of it, is an affix.
-    fn mark(&self, key: &str, or_whole: bool) -> bool {
+impl AffixSet {
+    /// Whether `key` is longer than an affix that it starts or ends with.
+    fn marks(&self, key: &str) -> bool {
         let mut cuts = (1..key.len()).filter(|&at| is_word_edge(key, at));
-        (or_whole && self.0.iter().any(|side| side.contains(key)))
-            || cuts.any(|at| self.0[0].contains(&key[..at]) || self.0[1].contains(&key[at..]))
+        cuts.any(|at| self.prefixes.contains(&key[..at]) || self.suffixes.contains(&key[at..]))
     }
+
+    fn marks_or_has(&self, key: &str) -> bool {
+        self.prefixes.contains(key) || self.suffixes.contains(key) || self.marks(key)
+    }
+}
+
+/// The user's list or else the default, folded.
+fn given_or<'a>(given: &'a Option<Vec<String>>, default: impl FnOnce() -> Vec<&'a str>) -> HashSet<String> {
+    let words = match given {
+        Some(words) => words.iter().map(String::as_str).collect(),
+        None => default(),
+    };
+    words.into_iter().map(fold_term).filter(|word| !word.is_empty()).collect()
+}
+
+/// The commonest of the words that start, or end, the recurring candidates.
+fn most_productive<'a>(words: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for word in words {
+        *counts.entry(word).or_default() += 1;
+    }
+    let mut productive: Vec<(&str, usize)> =
+        counts.into_iter().filter(|&(word, count)| count >= PRODUCTIVE && word.chars().nth(1).is_some()).collect();
+    productive.sort_unstable_by_key(|&(word, count)| (std::cmp::Reverse(count), word));
+    productive.into_iter().take(HOT).map(|(word, _)| word).collect()
 }
 
 /// The columns f, α and β.
@@ -59,23 +80,22 @@ pub fn factors(
     language: Language,
 ) -> [Vec<f32>; 3] {
     let words = &language.pack().words;
-    let built_in = [words.non_term_prefixes, words.non_term_suffixes];
-    let non_term = Edges::new([&affixes.non_term_prefixes, &affixes.non_term_suffixes], |side| {
-        built_in[side].split(' ').map(String::from).collect()
-    });
+    let non_term = AffixSet {
+        prefixes: given_or(&affixes.non_term_prefixes, || words.non_term_prefixes.split(' ').collect()),
+        suffixes: given_or(&affixes.non_term_suffixes, || words.non_term_suffixes.split(' ').collect()),
+    };
     let recurring = || (0..candidates.len()).filter(|&candidate| candidates.spans(candidate).len() > 1);
-    let hot = Edges::new([&affixes.hot_prefixes, &affixes.hot_suffixes], |side| {
-        let mut counts: HashMap<&str, usize> = HashMap::new();
-        for candidate in recurring().filter(|&candidate| !non_term.mark(candidates.keys.get(candidate), true)) {
-            if let [first, .., last] = tokens.of(candidates.spans(candidate)[0]) {
-                *counts.entry(tokens.word([first, last][side].word)).or_default() += 1;
-            }
-        }
-        let mut words: Vec<(&str, usize)> =
-            counts.into_iter().filter(|&(word, count)| count >= PRODUCTIVE && word.chars().nth(1).is_some()).collect();
-        words.sort_unstable_by_key(|&(word, count)| (std::cmp::Reverse(count), word));
-        words.into_iter().take(HOT).map(|(word, _)| word.to_owned()).collect()
-    });
+    let first_and_last_words = || {
+        let likely = recurring().filter(|&candidate| !non_term.marks_or_has(candidates.keys.get(candidate)));
+        likely.filter_map(|candidate| match tokens.of(candidates.spans(candidate)[0]) {
+            [first, .., last] => Some((tokens.word(first.word), tokens.word(last.word))),
+            _ => None,
+        })
+    };
+    let hot = AffixSet {
+        prefixes: given_or(&affixes.hot_prefixes, || most_productive(first_and_last_words().map(|(first, _)| first))),
+        suffixes: given_or(&affixes.hot_suffixes, || most_productive(first_and_last_words().map(|(_, last)| last))),
+    };
     let total: usize = recurring().map(|candidate| candidates.spans(candidate).len()).sum();
     let bonus = (b * total as f64 / recurring().count().max(1) as f64).floor() as f32;
 
@@ -84,8 +104,8 @@ pub fn factors(
         .keys
         .iter()
         .zip(&f)
-        .map(|(key, &f)| if non_term.mark(key, true) { f / a as f32 } else { 0.0 })
+        .map(|(key, &f)| if non_term.marks_or_has(key) { f / a as f32 } else { 0.0 })
         .collect();
-    let beta = candidates.keys.iter().map(|key| if hot.mark(key, false) { bonus } else { 0.0 }).collect();
+    let beta = candidates.keys.iter().map(|key| if hot.marks(key) { bonus } else { 0.0 }).collect();
     [f, alpha, beta]
 }

@@ -89,6 +89,17 @@ struct Uses {
     is_misspelt: bool,
 }
 
+impl Uses {
+    fn ends_in_plural(&self) -> bool {
+        self.plurals & 1 == 1
+    }
+
+    /// Whether the two agree in the number of every word but the last.
+    fn agrees_before_last(&self, other: &Self) -> bool {
+        self.plurals >> 1 == other.plurals >> 1
+    }
+}
+
 /// The written forms of a term.
 #[derive(Default)]
 pub struct Forms {
@@ -134,9 +145,9 @@ fn distinct<'f>(forms: impl Iterator<Item = &'f Form<'f>>) -> Vec<String> {
 /// Whether a rare query differs from the head in a plural, and is not just its plural or its singular: "gear of
 /// war", "borderland".
 fn has_wrong_number((form, uses): &Form, (head, of_head): &Form, commonest: u64) -> bool {
-    let is_inflected = uses.plurals >> 1 == of_head.plurals >> 1
+    let is_inflected = uses.agrees_before_last(of_head)
         && !has_complement(head)
-        && (uses.plurals & 1 == 1 || ends_in_general_word(form));
+        && (uses.ends_in_plural() || ends_in_general_word(form));
     !uses.is_edited && uses.plurals != of_head.plurals && !is_inflected && FAR_RARER * uses.count <= commonest
 }
 
@@ -163,14 +174,15 @@ fn head<'f>(forms: &[&'f Form<'f>]) -> Option<&'f Form<'f>> {
         let in_any_case = forms.iter().copied().filter(|(form, _)| form.eq_ignore_ascii_case(commonest));
         return in_any_case.min_by_key(|(_, uses)| Reverse(uses.weight));
     }
-    let mut alike = forms.iter().copied().filter(|(_, uses)| uses.plurals >> 1 == of_commonest.plurals >> 1);
+    let mut alike = forms.iter().copied().filter(|(_, uses)| uses.agrees_before_last(of_commonest));
     let best = alike.clone().min_by_key(|(_, uses)| Reverse(uses.weight))?;
-    if best.1.plurals & 1 == 0 || has_complement(best.0) {
+    if !best.1.ends_in_plural() || has_complement(best.0) {
         return Some(best);
     }
     let capitals = |form: &str| form.chars().filter(|c| c.is_uppercase()).count();
     // A singular that hardly occurs may be a typing error, as diabete is.
     let is_sure = |(form, uses): &Form| FAR_RARER * uses.count > best.1.count || ends_in_general_word(form);
-    let is_singular = |(form, uses): &Form| uses.plurals & 1 == 0 && uses.is_free && capitals(form) == capitals(best.0);
+    let is_singular =
+        |(form, uses): &Form| !uses.ends_in_plural() && uses.is_free && capitals(form) == capitals(best.0);
     alike.find(|form| is_singular(form) && is_sure(form)).or(Some(best))
 }

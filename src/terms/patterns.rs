@@ -47,16 +47,23 @@ pub fn candidates(tokens: &Tokens, min_frequency: u32) -> Candidates {
         .into_par_iter()
         .filter(|&at| matches!(parts[at], Part::Noun | Part::Adjective) && parts[at - 1] != Part::Hyphen);
     let spans = starts.flat_map_iter(|start| {
-        let mut prepositions = 0;
-        let run = (start..parts.len()).take(MAX_WORDS).take_while(move |&at| {
-            prepositions += usize::from(parts[at] == Part::Preposition);
-            parts[at] != Part::None
-                && (parts[at] != Part::Preposition || (prepositions == 1 && parts[at - 1] == Part::Noun))
-        });
-        let ends = run.filter(move |&end| {
+        let is_match = move |&end: &usize| {
             parts[end] == Part::Noun && parts[end + 1] != Part::Hyphen && (end > start || !is_lone_character(end))
-        });
-        ends.map(move |end| Span { start: start as u32, length: (end - start + 1) as u32 })
+        };
+        phrase_from(parts, start).filter(is_match).map(move |end| Span::from(start..end + 1))
     });
     Candidates::from_spans(tokens, &spans.collect::<Vec<_>>(), min_frequency)
+}
+
+/// The tokens from `start` on that one match can cover. It has one preposition at most, and that after a noun.
+fn phrase_from(parts: &[Part], start: usize) -> impl Iterator<Item = usize> {
+    let mut prepositions = 0;
+    (start..parts.len()).take(MAX_WORDS).take_while(move |&at| match parts[at] {
+        Part::None => false,
+        Part::Preposition => {
+            prepositions += 1;
+            prepositions == 1 && parts[at - 1] == Part::Noun
+        }
+        Part::Noun | Part::Adjective | Part::Hyphen => true,
+    })
 }

@@ -2,7 +2,7 @@
 //! subject, an object or a part of a compound is a noun, and a modifier an adjective, whatever its tag. The labels of
 //! Universal Dependencies, Stanford, spaCy and LTP are known.
 
-use super::tokens::Piece;
+use super::tokens::TokenBuffer;
 use crate::text::{
     dependency::{ParsedSentence, ParsedWord},
     fold::{fold, is_han},
@@ -10,38 +10,44 @@ use crate::text::{
     tag::Tag,
 };
 
-/// Adds one document's sentences to a piece.
-pub fn push_document(piece: &mut Piece, document: usize, text: &str, sentences: &[ParsedSentence]) {
+/// In bytes.
+const LONGEST_WORD: usize = 80;
+
+/// Adds one document's sentences to a buffer.
+pub fn push_document(buffer: &mut TokenBuffer, document: usize, text: &str, sentences: &[ParsedSentence]) {
     for sentence in sentences {
         let (mut end, mut at) = (None, 0);
         while at < sentence.len() {
-            // Parsers cut C++, B12 and 19-9 apart, so the pieces of one written word are put together again.
             let start = sentence[at].span.start;
-            let letters = start + text[sentence[at].span.clone()].trim_end_matches(|c| !is_han(c)).len();
-            let ahead = &text[letters..text.ceil_char_boundary(letters + 80)];
-            let whole = letters + if letters < sentence[at].span.end { word_length(ahead) } else { 0 };
-            let last = at
-                + sentence[at + 1..]
-                    .iter()
-                    .take_while(|word| word.span.start < whole && !text[word.span.clone()].starts_with(['\'', '’']))
-                    .count();
+            let last = end_of_written_word(text, sentence, at);
             let span = start..sentence[last].span.end.max(start);
             let (written, gap) = (&text[span.clone()], end.and_then(|end| text.get(end..start)).unwrap_or_default());
             let is_apart = |before: &str| {
                 (before.ends_with(is_han) && written.starts_with(is_han)) || before.ends_with('-') || written == "-"
             };
             if gap.contains('\n') || (!gap.is_empty() && end.is_some_and(|end| is_apart(&text[..end]))) {
-                piece.end_line(document);
+                buffer.end_line(document);
             }
-            piece.push(&fold(written), document, text, span.clone(), !gap.is_empty());
-            piece.set_last_tag(match counts_as(sentence, last) {
+            buffer.push(&fold(written), document, text, span.clone(), !gap.is_empty());
+            buffer.set_last_tag(match counts_as(sentence, last) {
                 Tag::Other | Tag::Number if last > at => Tag::Noun,
                 tag => tag,
             });
             (end, at) = (Some(span.end), last + 1);
         }
-        piece.end_line(document);
+        buffer.end_line(document);
     }
+}
+
+/// The index of the last parsed word of the written word that starts at `first`. Parsers cut C++, B12 and 19-9 apart.
+fn end_of_written_word(text: &str, sentence: &[ParsedWord], first: usize) -> usize {
+    let span = sentence[first].span.clone();
+    let letters_start = span.start + text[span.clone()].trim_end_matches(|c| !is_han(c)).len();
+    let ahead = &text[letters_start..text.ceil_char_boundary(letters_start + LONGEST_WORD)];
+    let written_end = letters_start + if letters_start < span.end { word_length(ahead) } else { 0 };
+    let continues =
+        |word: &&ParsedWord| word.span.start < written_end && !text[word.span.clone()].starts_with(['\'', '’']);
+    first + sentence[first + 1..].iter().take_while(continues).count()
 }
 
 fn own_tag(word: &ParsedWord) -> Tag {

@@ -15,8 +15,8 @@ use crate::{
     },
 };
 
-/// Text is cut into pieces of about this size, at line breaks, so that one long document still uses every core.
-const PIECE_BYTES: usize = 128 << 10;
+/// Text is cut into blocks of about this size, at line breaks, so that one long document still uses every core.
+const BLOCK_BYTES: usize = 128 << 10;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Token {
@@ -93,12 +93,12 @@ pub struct Tokens {
 
 /// Tokens with word numbers of their own, to be joined to others.
 #[derive(Default)]
-pub struct Piece {
+pub struct TokenBuffer {
     tokens: Vec<Token>,
     words: Interner,
 }
 
-impl Piece {
+impl TokenBuffer {
     /// Adds a token: its folded form, and where it stands in its document's `text`.
     pub fn push(&mut self, word: &str, document: usize, text: &str, at: Range<usize>, spaced: bool) {
         let written = &text[at.clone()];
@@ -157,36 +157,24 @@ impl Piece {
 impl Tokens {
     /// With `span_spaces`, a term can run over a space, unless there are Chinese characters on both sides of it.
     pub fn new(texts: &[&str], segmenter: Segmenter, span_spaces: bool, progress: &Progress) -> Result<Self> {
-        let (mut groups, mut group, mut size) = (Vec::new(), Vec::new(), 0);
-        for (document, text) in texts.iter().enumerate() {
-            let mut start = 0;
-            while start < text.len() {
-                let end = piece_end(text, start);
-                if size > PIECE_BYTES {
-                    groups.push(std::mem::take(&mut group));
-                    size = 0;
-                }
-                group.push((document, start..end));
-                (size, start) = (size + end - start, end);
+        let buffers = group_blocks(texts).into_par_iter().map(|blocks| {
+            let mut buffer = TokenBuffer::default();
+            for (document, block) in blocks {
+                buffer.segment(document, texts[document], block, segmenter, span_spaces);
             }
-        }
-        groups.push(group);
-        let pieces = groups.into_par_iter().map(|parts| {
-            let mut piece = Piece::default();
-            parts.into_iter().for_each(|(at, part)| piece.segment(at, texts[at], part, segmenter, span_spaces));
-            piece.tokens.shrink_to_fit();
-            progress.check().map(|()| piece)
+            buffer.tokens.shrink_to_fit();
+            progress.check().map(|()| buffer)
         });
-        Ok(Self::join(pieces.collect::<Result<_>>()?, texts.len()))
+        Ok(Self::join(buffers.collect::<Result<_>>()?, texts.len()))
     }
 
-    pub fn join(pieces: Vec<Piece>, documents: usize) -> Self {
+    pub fn join(buffers: Vec<TokenBuffer>, documents: usize) -> Self {
         let mut words = Interner::default();
-        let mut all = Vec::with_capacity(pieces.iter().map(|piece| piece.tokens.len()).sum::<usize>() + 1);
+        let mut all = Vec::with_capacity(buffers.iter().map(|buffer| buffer.tokens.len()).sum::<usize>() + 1);
         all.push(Token { word: words.intern("\n"), ..Token::default() });
-        for piece in pieces {
-            let renumbered: Vec<u32> = piece.words.strings().iter().map(|word| words.intern(word)).collect();
-            all.extend(piece.tokens.into_iter().map(|token| Token { word: renumbered[token.word as usize], ..token }));
+        for buffer in buffers {
+            let renumbered: Vec<u32> = buffer.words.strings().iter().map(|word| words.intern(word)).collect();
+            all.extend(buffer.tokens.into_iter().map(|token| Token { word: renumbered[token.word as usize], ..token }));
         }
         Self { all, classes: words.strings().iter().map(Class::of).collect(), words, documents }
     }
@@ -244,10 +232,32 @@ impl Tokens {
     }
 }
 
-/// The end of the piece that starts at `start`: a line break if there is one soon enough, or else a sentence's end.
-fn piece_end(text: &str, start: usize) -> usize {
-    let from = text.ceil_char_boundary(start + PIECE_BYTES);
-    let ahead = &text[from..text.ceil_char_boundary(from + PIECE_BYTES)];
+/// Cuts the texts into blocks, each a document and a range of its bytes, and groups short ones into one task.
+fn group_blocks(texts: &[&str]) -> Vec<Vec<(usize, Range<usize>)>> {
+    let mut groups = Vec::new();
+    let mut group = Vec::new();
+    let mut group_bytes = 0;
+    for (document, text) in texts.iter().enumerate() {
+        let mut start = 0;
+        while start < text.len() {
+            let end = block_end(text, start);
+            if group_bytes > BLOCK_BYTES {
+                groups.push(std::mem::take(&mut group));
+                group_bytes = 0;
+            }
+            group.push((document, start..end));
+            group_bytes += end - start;
+            start = end;
+        }
+    }
+    groups.push(group);
+    groups
+}
+
+/// The end of the block that starts at `start`: a line break if there is one soon enough, or else a sentence's end.
+fn block_end(text: &str, start: usize) -> usize {
+    let from = text.ceil_char_boundary(start + BLOCK_BYTES);
+    let ahead = &text[from..text.ceil_char_boundary(from + BLOCK_BYTES)];
     let after = |mark: &str| ahead.find(mark).map(|at| at + mark.len());
     from + ["\n", "。", ". ", " "].into_iter().find_map(after).unwrap_or(ahead.len())
 }

@@ -7,19 +7,22 @@ use super::tokens::{Span, Tokens};
 use crate::{error::Result, progress::Progress};
 
 pub struct Windows {
+    /// Indices of tokens, ordered so that each window's occurrences are consecutive.
     positions: Vec<u32>,
     pub all: Vec<Window>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Window {
+    /// Where its occurrences start in `Windows::positions`.
     from: u32,
     pub count: u32,
     /// In tokens.
     pub length: u32,
 }
 
-pub struct Shape<'a> {
+/// Which runs of words are looked for.
+pub struct WindowRules<'a> {
     pub max_length: u32,
     pub min_count: u32,
     /// For each word, whether a window may hold it, and whether one may start with it.
@@ -29,7 +32,7 @@ pub struct Shape<'a> {
     pub is_enough: &'a [bool],
 }
 
-impl Shape<'_> {
+impl WindowRules<'_> {
     fn is_frequent(&self, tokens: &Tokens, positions: &[u32]) -> bool {
         let is_enough = |&at: &u32| self.is_enough[tokens.all[at as usize].document as usize];
         positions.len() >= self.min_count as usize || (!self.is_enough.is_empty() && positions.iter().any(is_enough))
@@ -37,12 +40,16 @@ impl Shape<'_> {
 }
 
 impl Windows {
-    pub fn find(tokens: &Tokens, shape: &Shape, progress: &Progress) -> Result<Self> {
+    pub fn find(tokens: &Tokens, rules: &WindowRules, progress: &Progress) -> Result<Self> {
         let mut counts = tokens.word_counts();
         for (word, count) in counts.iter_mut().enumerate() {
-            let may_be_frequent = *count >= shape.min_count || !shape.is_enough.is_empty();
-            *count *= u32::from(may_be_frequent && shape.may_hold[word] && shape.may_start[word]);
+            let may_be_frequent = *count >= rules.min_count || !rules.is_enough.is_empty();
+            if !(may_be_frequent && rules.may_hold[word] && rules.may_start[word]) {
+                *count = 0;
+            }
         }
+
+        // A counting sort of the positions by their word.
         let (mut starts, mut total) = (Vec::with_capacity(counts.len()), 0u32);
         for count in &counts {
             starts.push(total);
@@ -59,9 +66,9 @@ impl Windows {
         let groups: Vec<_> =
             frequent.filter_map(|(&count, from)| Some((from, rest.split_off_mut(..count as usize)?))).collect();
         let found =
-            groups.into_par_iter().with_max_len(64).try_fold(Search::default, |mut search, (from, positions)| {
-                if shape.is_frequent(tokens, positions) {
-                    search.extend(tokens, shape, positions, from, 1);
+            groups.into_par_iter().with_max_len(64).try_fold(WindowSearch::default, |mut search, (from, positions)| {
+                if rules.is_frequent(tokens, positions) {
+                    search.extend(tokens, rules, positions, from, 1);
                 }
                 progress.check().map(|()| search)
             });
@@ -81,16 +88,17 @@ impl Windows {
 }
 
 #[derive(Default)]
-struct Search {
+struct WindowSearch {
     found: Vec<Window>,
-    /// A stack of (next word, position) pairs.
+    /// A stack of pairs, each with the next word in its high half and a position in its low half.
     keys: Vec<u64>,
 }
 
-impl Search {
-    fn extend(&mut self, tokens: &Tokens, shape: &Shape, positions: &mut [u32], from: u32, length: u32) {
+impl WindowSearch {
+    /// Records the window of `length` tokens that occurs at `positions`, and then each frequent one that continues it.
+    fn extend(&mut self, tokens: &Tokens, rules: &WindowRules, positions: &mut [u32], from: u32, length: u32) {
         self.found.push(Window { from, count: positions.len() as u32, length });
-        if length == shape.max_length {
+        if length == rules.max_length {
             return;
         }
         let base = self.keys.len();
@@ -103,8 +111,8 @@ impl Search {
         while start < positions.len() {
             let word = self.keys[base + start] >> 32;
             let count = self.keys[base + start..].iter().take_while(|&&key| key >> 32 == word).count();
-            if shape.may_hold[word as usize] && shape.is_frequent(tokens, &positions[start..start + count]) {
-                self.extend(tokens, shape, &mut positions[start..start + count], from + start as u32, length + 1);
+            if rules.may_hold[word as usize] && rules.is_frequent(tokens, &positions[start..start + count]) {
+                self.extend(tokens, rules, &mut positions[start..start + count], from + start as u32, length + 1);
             }
             start += count;
         }

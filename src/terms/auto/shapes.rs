@@ -11,7 +11,7 @@ use crate::{
         candidates::Candidates,
         spellings::Listed,
         tokens::{Span, Token, Tokens},
-        windows::{Shape, Window, Windows},
+        windows::{Window, WindowRules, Windows},
     },
     text::{
         fold::{fold_term, is_han},
@@ -90,9 +90,14 @@ pub fn candidates(tokens: &Tokens, corpus: &Corpus, wanted: &Wanted, progress: &
     }
     let is_enough: Vec<bool> =
         corpus.people.iter().filter(|_| counts_people).map(|&people| people >= min_count).collect();
-    let shape =
-        Shape { max_length: MAX_TOKENS, min_count, may_hold: &may_hold, may_start: &may_start, is_enough: &is_enough };
-    let windows = Windows::find(tokens, &shape, progress)?;
+    let rules = WindowRules {
+        max_length: MAX_TOKENS,
+        min_count,
+        may_hold: &may_hold,
+        may_start: &may_start,
+        is_enough: &is_enough,
+    };
+    let windows = Windows::find(tokens, &rules, progress)?;
 
     let is_kept = |key: &mut String, &window: &Window| {
         let span = windows.sample(window);
