@@ -12,7 +12,8 @@ use std::{
 
 use clap::Parser;
 use serde::Deserialize;
-use termsift::{corpus, text::input::decompress};
+use termsift_corpus as corpus;
+use termsift_input::stream::decompress;
 
 const SHINGLE: usize = 4;
 
@@ -60,7 +61,8 @@ fn shingles(text: &str) -> HashMap<Vec<String>, usize> {
 }
 
 fn precision_and_recall(found: &str, expected: &str) -> (f64, f64) {
-    let (found, expected) = (shingles(found), shingles(expected));
+    let found = shingles(found);
+    let expected = shingles(expected);
     let shared: usize = found.iter().map(|(shingle, &count)| count.min(*expected.get(shingle).unwrap_or(&0))).sum();
     let share = |all: &HashMap<_, usize>| shared as f64 / all.values().sum::<usize>().max(1) as f64;
     (share(&found), share(&expected))
@@ -89,7 +91,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("set           pages  precision  recall     F1  mean page F1  ms a page");
     for (set, scores) in sets {
         let mean = |of: fn(&Score) -> f64| scores.iter().map(of).sum::<f64>() / scores.len() as f64;
-        let (precision, recall) = (mean(|score| score.precision), mean(|score| score.recall));
+        let precision = mean(|score| score.precision);
+        let recall = mean(|score| score.recall);
         println!(
             "{set:12} {:6} {precision:10.3} {recall:7.3} {:6.3} {:13.3} {:10.2}",
             scores.len(),

@@ -1,14 +1,16 @@
-//! The one catalogue of errors. An error has a stable code for programs, and a detail that tells a person the cause
+//! The program's catalogue of errors: those of mining, and those of a service.
+//! An error has a stable code for programs, and a detail that tells a person the cause
 //! and the remedy.
 
 use std::io;
 
 use serde::{Deserialize, Serialize};
+use termsift_input::error as mining;
 use utoipa::ToSchema;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error, ToSchema)]
 #[error("{detail}")]
 pub struct Error {
     pub code: Code,
@@ -75,18 +77,50 @@ impl Error {
 
     /// Wraps the error so that it can travel through `Read`; `From<io::Error>` takes it out again.
     pub fn into_io(self) -> io::Error {
-        io::Error::other(self)
+        mining::Error::from(self).into_io()
     }
 }
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        match error.downcast::<Error>() {
-            Ok(ours) => ours,
-            Err(error) if matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) => {
-                Code::StorageFull.because("the disk is full; free some space and try again")
-            }
-            Err(error) => Code::UnreadableInput.because(error.to_string()),
-        }
+        mining::Error::from(error).into()
     }
 }
+
+/// Converts between the catalogue and the codes of mining, which it includes.
+macro_rules! shared_with_mining {
+    ($($name:ident),*) => {
+        impl From<mining::Error> for Error {
+            fn from(error: mining::Error) -> Self {
+                let code = match error.code { $(mining::Code::$name => Code::$name),* };
+                code.because(error.detail)
+            }
+        }
+
+        /// For an error in fetching an input, which passes through the code that reads it.
+        impl From<Error> for mining::Error {
+            fn from(error: Error) -> Self {
+                let code = match error.code {
+                    $(Code::$name => mining::Code::$name,)*
+                    _ => mining::Code::UnreadableInput,
+                };
+                code.because(error.detail)
+            }
+        }
+    };
+}
+
+shared_with_mining!(
+    Cancelled,
+    LimitExceeded,
+    InvalidOptions,
+    MissingInput,
+    UnreadableInput,
+    NoUsableSeeds,
+    NoPages,
+    NoParser,
+    Internal,
+    IncompatibleData,
+    Unavailable,
+    StorageFull
+);

@@ -1,21 +1,13 @@
-//! termsift finds a field's terms in a search click log or in documents. ARCHITECTURE.md shows how data moves through
-//! these modules.
+//! The termsift program: its command line, service, web app, storage and crawler. To mine from Rust, use the crate
+//! `termsift-mine`. ARCHITECTURE.md shows how the parts fit.
 
 pub mod api;
 pub mod cli;
-pub mod corpus;
 pub mod crawl;
 pub mod error;
-pub mod eval;
-pub mod export;
 pub mod jobs;
-pub mod limits;
-pub mod pipeline;
-pub mod progress;
-pub mod querylog;
-pub mod rank;
+pub mod options;
+pub mod postgres;
 pub mod spark;
 pub mod store;
-pub mod terms;
-pub mod text;
 pub mod ui;

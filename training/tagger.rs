@@ -2,10 +2,11 @@
 
 use std::{fs::File, io::read_to_string, path::Path};
 
-use termsift::text::{
+use termsift_language::{
     fold::fold,
-    tag::{TAGS, Tag, Tagger},
+    tag::{TAGS, Tag},
 };
+use termsift_models::tagger::Tagger;
 
 use crate::{Result, boosting::chance};
 
@@ -36,8 +37,9 @@ pub fn read(path: &Path) -> Result<Vec<Sentence>> {
 
 pub fn train(sentences: &[Sentence]) -> Tagger {
     // The average of the weights over all steps is `weights - late / step`.
-    let (mut weights, mut late, mut step) =
-        (vec![[0.0f64; TAGS]; Tagger::ROWS], vec![[0.0f64; TAGS]; Tagger::ROWS], 1.0);
+    let mut weights = vec![[0.0f64; TAGS]; Tagger::ROWS];
+    let mut late = vec![[0.0f64; TAGS]; Tagger::ROWS];
+    let mut step = 1.0;
     for pass in 0..PASSES {
         let mut order: Vec<usize> = (0..sentences.len()).collect();
         order.sort_by_cached_key(|&at| chance(pass, at).to_bits());
@@ -65,7 +67,8 @@ pub fn train(sentences: &[Sentence]) -> Tagger {
 }
 
 pub fn accuracy(tagger: &Tagger, sentences: &[Sentence]) -> f64 {
-    let (mut right, mut all) = (0.0, 0.0);
+    let mut right = 0.0;
+    let mut all = 0.0;
     for sentence in sentences {
         let mut before = [Tag::Other; 2];
         for (features, capitals, tag) in sentence {

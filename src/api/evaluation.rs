@@ -8,23 +8,23 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::{Deserialize, Serialize};
+use termsift_glossary::listing::Selection;
+use termsift_input::{
+    limits::{Limits, exceeded},
+    stream::Input,
+};
+use termsift_language::list;
+use termsift_mine::{
+    SweepPoint,
+    eval::{Evaluation, Gold},
+};
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
 use super::{App, access::Owner, events::Wait, intake::parse_json, results::require_step};
 use crate::{
     error::{Code, Error, Result},
-    eval::{Evaluation, Gold},
-    jobs::review::blocking,
-    limits::{Limits, exceeded},
-    pipeline::SweepPoint,
-    store::{
-        record::Step,
-        results::{self, Range},
-        sweeps,
-    },
-    terms::term::Term,
-    text::{input::Input, list},
+    jobs::review::{Arranged, blocking},
+    store::{ids::JobId, record::Step, sweeps},
 };
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -42,14 +42,14 @@ impl GoldList {
         DefaultBodyLimit::max(limits.max_list.as_u64() as usize).apply(&mut request);
         let refused = |status: axum::http::StatusCode, text: String| -> Error {
             if status.as_u16() == 413 {
-                exceeded("the gold list", limits.max_list, "--max-list")
+                exceeded("the gold list", limits.max_list, "--max-list").into()
             } else {
                 Code::BadRequest.because(text)
             }
         };
         let limits = *limits;
         let entries = |name: &'static str, bytes: Bytes| {
-            blocking(move || list::read(Input::new(name, &bytes[..]), None, &limits))
+            blocking(move || Ok(list::read(Input::new(name, &bytes[..]), None, &limits)?))
         };
         let media_type = request
             .headers()
@@ -91,16 +91,17 @@ impl GoldList {
 pub async fn evaluate_job(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(wait): Query<Wait>,
     request: Request,
 ) -> Result<Json<Evaluation>> {
     require_step(&app, &owner, id, Step::Terms, wait.wait).await?;
-    let lists = GoldList::read(request, &app.service.settings.limits).await?;
-    let ranking = results::terms(&app.service.pool, id, Range { offset: 0, top: u32::MAX }, None).await?;
+    let lists = GoldList::read(request, &app.service.limits).await?;
+    let mut arranged = Arranged::load(&app.service.pool, &owner, id, None, true).await?;
+    arranged.keep(Selection::Kept, "");
+    let terms = arranged.describe(&app.service.pool, 0, usize::MAX).await?;
     let evaluate = move || {
-        let terms: Vec<Term> = ranking.parse()?;
-        Ok(Gold::new(&lists.gold, &lists.ignore)?.evaluate(terms.iter().map(|term| term.term.as_str())))
+        Ok(Gold::new(&lists.gold, &lists.ignore)?.evaluate(terms.iter().map(|listed| listed.term.term.as_str())))
     };
     blocking(evaluate).await.map(Json)
 }
@@ -135,7 +136,7 @@ pub struct SweepResult {
 pub async fn get_sweep(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(plot): Query<Plot>,
     Query(wait): Query<Wait>,
 ) -> Result<Response> {

@@ -10,8 +10,8 @@ use axum::{
 use httpdate::HttpDate;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
+use termsift_glossary::{Exported, Format, Terms, listing::Selection};
 use utoipa::IntoParams;
-use uuid::Uuid;
 
 use super::{
     App,
@@ -24,9 +24,8 @@ use super::{
 };
 use crate::{
     error::Result,
-    export::{Exported, Format, Terms, listing::Selection},
     jobs::review::blocking,
-    store::{decisions, glossaries, record::Step},
+    store::{decisions, glossaries, ids::JobId, record::Step},
 };
 
 const LEFT_OUT: HeaderName = HeaderName::from_static("termsift-left-out");
@@ -34,9 +33,10 @@ const LEFT_OUT: HeaderName = HeaderName::from_static("termsift-left-out");
 async fn file(terms: Terms, format: Format, title: String) -> Result<Response> {
     let (media_type, ending) = format.file_type();
     // The plain name is for clients such as curl, which do not read the encoded one.
-    let (plain, encoded) = (title.replace(|c: char| !c.is_ascii(), "_"), utf8_percent_encode(&title, NON_ALPHANUMERIC));
+    let plain = title.replace(|c: char| !c.is_ascii(), "_");
+    let encoded = utf8_percent_encode(&title, NON_ALPHANUMERIC);
     let disposition = format!("attachment; filename=\"{plain}.{ending}\"; filename*=UTF-8''{encoded}.{ending}");
-    let Exported { bytes, left_out } = blocking(move || terms.export(format, &title)).await?;
+    let Exported { bytes, left_out } = blocking(move || Ok(terms.export(format, &title)?)).await?;
     let headers = [
         (header::CONTENT_TYPE, media_type.into()),
         (header::CONTENT_DISPOSITION, disposition),
@@ -62,7 +62,7 @@ pub struct JobExport {
 pub async fn export_job(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(JobExport { format, top }): Query<JobExport>,
     Query(review): Query<Review>,
     Query(wait): Query<Wait>,
@@ -122,7 +122,8 @@ pub async fn read_link(
     Query(LinkExport { format }): Query<LinkExport>,
     request: HeaderMap,
 ) -> Result<Response> {
-    let (glossary, format) = (glossaries::by_token(&app.service.pool, &token).await?, format.unwrap_or(Format::Ik));
+    let glossary = glossaries::by_token(&app.service.pool, &token).await?;
+    let format = format.unwrap_or(Format::Ik);
     // Weak, since a workbook holds the time at which it was written.
     let tag = format!("\"{}-{format:?}-{}\"", glossary.version, env!("CARGO_PKG_VERSION"));
     let modified = SystemTime::from(glossary.updated_at);

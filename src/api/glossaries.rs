@@ -8,24 +8,24 @@ use axum::{
     http::{StatusCode, header, request::Parts},
 };
 use serde::{Deserialize, Serialize};
+use termsift_glossary::{
+    decision::{self, Proposal, Verdict},
+    import,
+    listing::Selection,
+};
+use termsift_input::stream::Input;
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
 use super::{App, access::Owner, intake, results::Paging, spec::File};
 use crate::{
     error::{Code, Error, Result},
-    export::{
-        decision::{self, Proposal, Verdict},
-        import,
-        listing::Selection,
-    },
     jobs::review::blocking,
-    pipeline::Options,
+    options::Options,
     store::{
         decisions::{self, Change, GlossaryTerm},
         glossaries::{self, Glossary},
+        ids::ChangeId,
     },
-    text::input::Input,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -114,7 +114,8 @@ pub async fn list_glossary_terms(
     Query(paging): Query<Paging>,
     Query(DecisionFilter { status, search }): Query<DecisionFilter>,
 ) -> Result<Json<GlossaryTerms>> {
-    let (selection, search) = (status.unwrap_or(Selection::All), search.unwrap_or_default());
+    let selection = status.unwrap_or(Selection::All);
+    let search = search.unwrap_or_default();
     let (terms, total) = decisions::page(&app.service.pool, glossary.id, selection, &search, paging.range()).await?;
     Ok(Json(GlossaryTerms { terms, total }))
 }
@@ -132,9 +133,9 @@ async fn change(
     request: Request,
     read: impl FnOnce(Vec<u8>) -> Result<Vec<Proposal>> + Send + 'static,
 ) -> Result<Json<Change>> {
-    let limits = &app.service.settings.limits;
+    let limits = &app.service.limits;
     let bytes = intake::whole_body(request, limits).await?;
-    let proposals = blocking(move || decision::check(read(bytes)?)).await?;
+    let proposals = blocking(move || Ok(decision::check(read(bytes)?)?)).await?;
     if proposals.is_empty() {
         return Err(Code::MissingInput.because("the request names no term; give at least one"));
     }
@@ -178,9 +179,9 @@ pub async fn import_terms(
     }
     let options = Options { encoding, ..Options::default() };
     options.check_values()?;
-    let limits = app.service.settings.limits;
+    let limits = app.service.limits;
     let read =
-        move |bytes| import::read(Input::new("the file", Cursor::new(bytes)), status, options.encoding(), &limits);
+        move |bytes| Ok(import::read(Input::new("the file", Cursor::new(bytes)), status, options.encoding(), &limits)?);
     change(&app, glossary, request, read).await
 }
 
@@ -198,19 +199,20 @@ pub async fn list_changes(State(app): State<App>, Named(glossary): Named) -> Res
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-pub struct ChangeId {
-    id: Uuid,
+pub struct ChangePath {
+    #[param(value_type = Uuid)]
+    id: ChangeId,
 }
 
 /// Undo a change
 ///
 /// Answers 409, and undoes nothing, if any of its terms has been decided since.
-#[utoipa::path(post, path = "/glossaries/{name}/changes/{id}/undo", tag = "glossaries", params(Name, ChangeId),
+#[utoipa::path(post, path = "/glossaries/{name}/changes/{id}/undo", tag = "glossaries", params(Name, ChangePath),
     responses((status = 204, description = "Its terms are as they were before it")))]
 pub async fn undo_change(
     State(app): State<App>,
     Named(glossary): Named,
-    Path(ChangeId { id }): Path<ChangeId>,
+    Path(ChangePath { id }): Path<ChangePath>,
 ) -> Result<StatusCode> {
     decisions::undo(&app.service.pool, glossary.id, id).await.map(|()| StatusCode::NO_CONTENT)
 }

@@ -9,19 +9,22 @@ use axum::{
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use serde::{Deserialize, de::DeserializeOwned};
+use termsift_input::{
+    limits::{Limits, exceeded},
+    stream::Input,
+};
+use termsift_language::list;
 use utoipa::ToSchema;
 
 use super::App;
 use crate::{
     error::{Code, Error, Result},
     jobs::{review::blocking, submission::Submission},
-    limits::{Limits, exceeded},
-    pipeline::Options,
+    options::Options,
     store::{
         jobs::Created,
         record::{Kind, Part},
     },
-    text::{input::Input, list},
 };
 
 /// An upload that sends nothing for this long is given up.
@@ -51,8 +54,9 @@ pub struct LogRequest {
 }
 
 pub async fn receive(app: &App, owner: &str, kind: Kind, request: Request) -> Result<Created> {
-    let (settings, headers) = (&app.service.settings, request.headers());
-    let too_large = exceeded("the request", settings.max_upload, "--max-upload");
+    let settings = &app.service.settings;
+    let headers = request.headers();
+    let too_large = Error::from(exceeded("the request", settings.max_upload, "--max-upload"));
     let declared = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
     if declared.is_some_and(|length| length > settings.max_upload.as_u64()) {
         return Err(too_large);
@@ -60,7 +64,7 @@ pub async fn receive(app: &App, owner: &str, kind: Kind, request: Request) -> Re
     let media_type =
         headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default().to_ascii_lowercase();
     let mut submission = Submission::begin(&app.service, kind, idempotency_key(headers)?).await?;
-    let limits = settings.limits;
+    let limits = app.service.limits;
     let (mut request, lists) = if media_type.starts_with("multipart/form-data") {
         let parts = Multipart::from_request(request, &())
             .await
@@ -134,7 +138,9 @@ async fn read_parts(
         413 => too_large.clone(),
         _ => Code::BadRequest.because(format!("the multipart body is malformed or cut short: {}", error.body_text())),
     };
-    let (mut options, mut lists, mut left) = (None::<Options>, Vec::new(), limits.max_list.as_u64());
+    let mut options = None::<Options>;
+    let mut lists = Vec::new();
+    let mut left = limits.max_list.as_u64();
     while let Some(field) =
         tokio::time::timeout(SILENCE, parts.next_field()).await.map_err(|_| silent())?.map_err(explain)?
     {

@@ -3,7 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use clap::ValueEnum;
+use strum::VariantArray;
+use termsift_glossary::{Format, listing::Selection};
+use termsift_mine::{PageOutcome, PageStatus};
 use utoipa::{
     IntoResponses, OpenApi, PartialSchema, ToSchema,
     openapi::{
@@ -16,8 +18,7 @@ use utoipa::{
 
 use super::problem::{self, Problem};
 use crate::{
-    export::{Format, listing::Selection},
-    pipeline::{Options, PageOutcome, PageStatus},
+    options::Options,
     store::{record::Status, results::RankedQuery},
 };
 
@@ -94,7 +95,7 @@ impl IntoResponses for Download {
         let left_out = HeaderBuilder::new().schema(Some(u32::schema()));
         let left_out = left_out.description(Some("How many written forms the format cannot hold")).build();
         let response = ResponseBuilder::new().description("The file").header(LEFT_OUT, left_out);
-        let media_types = Format::value_variants().iter().map(|format| format.file_type().0);
+        let media_types = Format::VARIANTS.iter().map(|format| format.file_type().0);
         let response = media_types.fold(response, |response, kind| response.content(kind, file()));
         BTreeMap::from([("200".into(), response.build().into())])
     }

@@ -6,8 +6,9 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::{Deserialize, Serialize};
+use termsift_glossary::listing::{ListedTerm, Selection};
+use termsift_terms::term::Term;
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
 use super::{
     App,
@@ -17,14 +18,13 @@ use super::{
 };
 use crate::{
     error::{Code, Result},
-    export::listing::{ListedTerm, Selection},
     jobs::review::{self, Arranged, Suggestion, Tally, blocking},
     store::{
+        ids::JobId,
         jobs,
         record::{Kind, Step},
         results,
     },
-    terms::term::Term,
 };
 
 const DEFAULT_SUGGESTIONS: u32 = 10;
@@ -45,7 +45,7 @@ impl Review {
         self.status.unwrap_or(Selection::Kept)
     }
 
-    pub async fn arrange(&self, app: &App, owner: &str, id: Uuid) -> Result<Arranged> {
+    pub async fn arrange(&self, app: &App, owner: &str, id: JobId) -> Result<Arranged> {
         Arranged::load(&app.service.pool, owner, id, self.glossary.as_deref(), self.rerank != Some(false)).await
     }
 }
@@ -77,16 +77,18 @@ pub struct TermList {
 pub async fn list_terms(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(paging): Query<Paging>,
     Query(filter): Query<TermFilter>,
     Query(review): Query<Review>,
     Query(wait): Query<Wait>,
 ) -> Result<Response> {
     require_step(&app, &owner, id, Step::Terms, wait.wait).await?;
-    let (pool, range, is_brief) = (&app.service.pool, paging.range(), filter.evidence == Some(false));
+    let pool = &app.service.pool;
+    let range = paging.range();
+    let is_brief = filter.evidence == Some(false);
     let is_plain = !is_brief && review.glossary.is_none() && review.status.is_none();
-    if is_plain && results::glossary_of(pool, id).await?.is_none() {
+    if is_plain && results::options_of(pool, id).await?.glossary.is_none() {
         return Ok(listed("terms", results::terms(pool, id, range, filter.search.as_deref()).await?));
     }
     let mut arranged = review.arrange(&app, &owner, id).await?;
@@ -110,7 +112,7 @@ pub async fn list_terms(
 pub async fn get_term(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path((id, rank)): Path<(Uuid, u32)>,
+    Path((id, rank)): Path<(JobId, u32)>,
 ) -> Result<Response> {
     require_step(&app, &owner, id, Step::Terms, None).await?;
     let term = results::term(&app.service.pool, id, rank).await?;
@@ -139,11 +141,12 @@ pub struct Suggestions {
 pub async fn suggest_seeds(
     State(app): State<App>,
     Owner(owner): Owner,
-    Path(id): Path<Uuid>,
+    Path(id): Path<JobId>,
     Query(Suggesting { glossary, top }): Query<Suggesting>,
 ) -> Result<Json<Suggestions>> {
     require_step(&app, &owner, id, Step::Terms, None).await?;
-    let (pool, top) = (&app.service.pool, top.unwrap_or(DEFAULT_SUGGESTIONS) as usize);
+    let pool = &app.service.pool;
+    let top = top.unwrap_or(DEFAULT_SUGGESTIONS) as usize;
     let seeds = jobs::get(pool, &owner, Kind::Mine, id).await?.seeds.into_iter().map(|report| report.seed).collect();
     let terms = Arranged::load(pool, &owner, id, glossary.as_deref(), true).await?;
     Ok(Json(Suggestions { suggestions: review::suggest_seeds(pool, terms, seeds, top).await? }))

@@ -7,16 +7,16 @@ use std::{
 };
 
 use sqlx::postgres::PgConnectOptions;
+use termsift_language::fold::one_line;
 
 use super::{files::about, output};
 use crate::{
     error::{Code, Result},
+    postgres::Cluster,
     store::{
         self,
-        cluster::Cluster,
         keys::{self, LOCAL_OWNER},
     },
-    text::fold::one_line,
 };
 
 #[derive(clap::Args)]

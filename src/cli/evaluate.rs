@@ -7,19 +7,22 @@ use std::{
 };
 
 use serde::Serialize;
+use termsift_input::limits::Limits;
+use termsift_language::language::Language;
+use termsift_mine::{
+    SweepPoint,
+    eval::{Gold, plot},
+};
+use termsift_rank::Convergence;
 
 use super::{
-    files::{Files, about, read_list},
-    output::{self, showing, warn},
+    files::{about, read_list},
+    output::{self, warn},
     task::{Inputs, Mining},
 };
 use crate::{
     error::{Code, Result},
-    eval::{Gold, plot},
-    limits::Limits,
-    pipeline::{self, Sweep, SweepPoint},
-    rank::Convergence,
-    text::segment::Language,
+    options::LimitFlags,
 };
 
 #[derive(clap::Args)]
@@ -37,10 +40,9 @@ pub struct GoldFiles {
 
 impl GoldFiles {
     fn read(&self, limits: &Limits) -> Result<Gold> {
-        Gold::new(
-            &read_list(Some(&self.gold_file), None, limits)?,
-            &read_list(self.ignore_file.as_deref(), None, limits)?,
-        )
+        let terms = read_list(Some(&self.gold_file), None, limits)?;
+        let ignored = read_list(self.ignore_file.as_deref(), None, limits)?;
+        Ok(Gold::new(&terms, &ignored)?)
     }
 }
 
@@ -52,13 +54,14 @@ pub struct Eval {
     #[command(flatten)]
     gold: GoldFiles,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitFlags,
 }
 
 impl Eval {
     pub fn run(self) -> Result<()> {
-        let gold = self.gold.read(&self.limits)?;
-        let ranking = read_list(Some(&self.ranking), None, &self.limits)?;
+        let limits = self.limits.into();
+        let gold = self.gold.read(&limits)?;
+        let ranking = read_list(Some(&self.ranking), None, &limits)?;
         if ranking.first().is_some_and(|first| first.starts_with(['{', '<']) || first.starts_with("rank,")) {
             return Err(
                 Code::UnreadableInput.because("the ranking must have one term a line, as --format tsv prints it")
@@ -90,26 +93,8 @@ pub struct SweepAlpha {
 
 impl SweepAlpha {
     pub fn run(self) -> Result<()> {
-        let (pages, parsers) = (Files::find(&self.mining.pages)?, self.mining.parsers()?);
-        let task = self.inputs.check(&Files::find(&[])?, &pages)?;
-        let (gold, options, progress) = (self.gold.read(&task.limits)?, &task.options, &task.progress);
-        parsers.check_for(options, std::iter::empty())?;
-        let graph = task.read_log(options.crawl || !pages.is_empty())?;
-        let sweep =
-            showing("ranking queries", progress, || Sweep::rank_queries(graph, &task.seeds, options, progress))?;
-        let obtain = || match (pages.is_empty(), options.crawl) {
-            (false, _) => {
-                Ok(Some(pipeline::supplied(&sweep.wanted, pages.inputs(progress), options, &task.limits, progress)?.0))
-            }
-            (true, true) => self.mining.crawl(&sweep.wanted, &task).map(|crawled| {
-                warn(&crawled.warnings);
-                Some(pipeline::crawled(&sweep.wanted, crawled.pages, options))
-            }),
-            (true, false) => Ok(None),
-        };
-        let obtained = showing("gathering text", progress, obtain)?;
-        let points =
-            showing("ranking terms", progress, || sweep.evaluate(obtained, &task.seeds, &gold, &parsers, progress))?;
+        let task = self.inputs.check(&[], Some(self.mining), Vec::new())?;
+        let points = task.driver().sweep(&task.plan, &self.gold.read(&task.limits)?)?;
         warn(&Vec::from_iter(BTreeSet::from_iter(points.iter().flat_map(|point| point.warnings.clone()))));
         if let Some(path) = &self.plot {
             fs::write(path, SweepPoint::plot(&points)?).map_err(about(path))?;
@@ -138,7 +123,10 @@ pub fn save_convergence(path: &Path, stages: [(&str, Option<&Convergence>); 2]) 
     }
     let stages = stages.into_iter().filter_map(|(stage, trace)| Some(Stage { stage, trace: trace? }));
     let text = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
-        plot::convergence(&stages.map(|stage| (stage.stage, &stage.trace.ssd[..])).collect::<Vec<_>>(), Language::En)?
+        plot::convergence(
+            &stages.map(|stage| (stage.stage, &stage.trace.ssd[..])).collect::<Vec<_>>(),
+            Language::FALLBACK,
+        )?
     } else {
         format!("{}\n", serde_json::json!({"stages": stages.collect::<Vec<_>>()}))
     };

@@ -7,18 +7,15 @@ use std::{
 };
 
 use encoding_rs::Encoding;
+use termsift_glossary::{
+    decision::{self, Decision, Verdict},
+    import,
+};
+use termsift_input::{error as mining, limits::Limits, progress::Progress, stream::Input};
+use termsift_language::list;
 use walkdir::WalkDir;
 
-use crate::{
-    error::{Code, Error, Result},
-    export::{
-        decision::{self, Decision, Verdict},
-        import,
-    },
-    limits::Limits,
-    progress::Progress,
-    text::{input::Input, list},
-};
+use crate::error::{Code, Error, Result};
 
 pub fn about(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::from(error).within(&path.display().to_string())
@@ -32,7 +29,8 @@ pub fn open(path: &Path) -> Result<Input<'static>> {
 }
 
 pub fn read_list(path: Option<&Path>, encoding: Option<&'static Encoding>, limits: &Limits) -> Result<Vec<String>> {
-    path.map_or(Ok(Vec::new()), |path| list::read(open(path)?, encoding, limits))
+    let Some(path) = path else { return Ok(Vec::new()) };
+    Ok(list::read(open(path)?, encoding, limits)?)
 }
 
 /// The decisions in files whose terms have a status by default. Of two decisions on a term, the later stands.
@@ -88,7 +86,7 @@ impl Files {
     }
 
     /// Opens each file when it is reached. Progress counts their bytes.
-    pub fn inputs<'a>(&'a self, progress: &'a Progress) -> impl Iterator<Item = Result<Input<'static>>> + 'a {
+    pub fn inputs<'a>(&'a self, progress: &'a Progress) -> impl Iterator<Item = mining::Result<Input<'static>>> + 'a {
         progress.restart(self.bytes);
         self.paths.iter().map(|(path, is_in_folder)| match open(path) {
             // Left to the reader, which skips and reports one unreadable document among many.

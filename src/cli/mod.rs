@@ -7,6 +7,7 @@ mod mine;
 mod output;
 mod parsers;
 mod queries;
+mod runtime;
 mod serve;
 mod task;
 mod telemetry;
@@ -15,7 +16,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::error::{Code, Result};
+use self::runtime::block_on;
+use crate::error::Code;
 
 /// Finds a field's terms in a search click log or in documents
 #[derive(Parser)]
@@ -93,12 +95,4 @@ pub fn main() -> ExitCode {
             ExitCode::from(if matches!(error.code, Code::InvalidOptions | Code::MissingInput) { 2 } else { 1 })
         }
     }
-}
-
-fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Runtime::new()?;
-    let result = runtime.block_on(work);
-    // A name lookup that hangs must not hold up the exit.
-    runtime.shutdown_background();
-    result
 }

@@ -7,6 +7,10 @@ use std::{
     process::Command,
 };
 
+use termsift_input::{decode::decode, progress::Progress};
+use termsift_language::language::Language;
+use termsift_mine::Parsers;
+use termsift_models::spacy::{Parser, write_conllu};
 use walkdir::WalkDir;
 
 use super::{
@@ -16,14 +20,8 @@ use super::{
 };
 use crate::{
     error::{Code, Result},
-    pipeline::{MODELS, Parsers},
-    progress::Progress,
+    options::choices,
     store::folders::{private_data_dir, private_folder},
-    text::{
-        decode::decode,
-        parser::{Parser, write_conllu},
-        segment::Language,
-    },
 };
 
 /// The folder within the data folder that `fetch-models` fills.
@@ -39,14 +37,15 @@ pub struct ParserModels {
 
 impl ParserModels {
     pub fn find(&self, data_dir: Result<PathBuf>) -> Result<Parsers> {
-        Parsers::new(&self.parser_model, data_dir.ok().map(|folder| folder.join(FOLDER)).as_deref())
+        let fetched = data_dir.ok().map(|folder| folder.join(FOLDER));
+        Ok(Parsers::new(&self.parser_model, fetched.as_deref())?)
     }
 }
 
 #[derive(clap::Args)]
 pub struct FetchModels {
     /// Fetch only this language's model
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = choices::<Language>())]
     language: Option<Language>,
     #[command(flatten)]
     data_dir: DataDir,
@@ -56,9 +55,8 @@ impl FetchModels {
     pub fn run(self) -> Result<()> {
         let folder = self.data_dir.path()?.join(FOLDER);
         private_data_dir(&self.data_dir.path()?).and_then(|()| private_folder(&folder))?;
-        for (_, name) in
-            MODELS.into_iter().filter(|&(language, _)| self.language.is_none_or(|wanted| wanted == language))
-        {
+        let wanted = Language::ALL.into_iter().filter(|&language| self.language.is_none_or(|only| only == language));
+        for name in wanted.filter_map(|language| language.pack().spacy_pipeline) {
             let target = folder.join(name);
             if Parser::language_of(&target).is_err() {
                 eprintln!("fetching {name} {VERSION} from conda-forge");
@@ -111,7 +109,7 @@ pub struct Parse {
     /// Plain text with one paragraph a line, or - for standard input
     file: PathBuf,
     /// The language of the text [default: that of the one --parser-model, or else detected]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = choices::<Language>())]
     language: Option<Language>,
     #[command(flatten)]
     models: ParserModels,
@@ -121,13 +119,13 @@ pub struct Parse {
 
 impl Parse {
     pub fn run(self) -> Result<()> {
-        let (parsers, progress) = (self.models.find(self.data_dir.path())?, Progress::default());
+        let parsers = self.models.find(self.data_dir.path())?;
+        let progress = Progress::default();
         let mut bytes = Vec::new();
         open(&self.file)?.reader.read_to_end(&mut bytes).map_err(about(&self.file))?;
         let text = decode(&bytes, None);
         let named = if let [only] = &self.models.parser_model[..] { Parser::language_of(only).ok() } else { None };
-        let named = MODELS.iter().map(|model| model.0).find(|language| named.as_deref() == Some(language.code()));
-        let language = self.language.or(named).unwrap_or_else(|| Language::of(text.lines()));
+        let language = self.language.or(named).unwrap_or_else(|| Language::detect_or_fallback(text.lines()));
         let parses = parsers.get(language)?.parse(&[&text], &progress)?;
         output::print(|mut out| write_conllu(&text, &parses[0], &mut out))
     }

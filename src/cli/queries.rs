@@ -2,16 +2,10 @@
 
 use std::io::{self, IsTerminal};
 
-use super::{
-    files::Files,
-    output,
-    task::{DEFAULT_TOP, Inputs},
-};
-use crate::{
-    error::Result,
-    pipeline::{FieldReport, Purpose},
-    store::results::RankedQuery,
-};
+use termsift_querylog::ranking::FieldReport;
+
+use super::{output, task::Inputs};
+use crate::{error::Result, store::results::RankedQuery};
 
 /// Hides the options that bear only on terms.
 fn unless_for_terms(flag: clap::Arg) -> clap::Arg {
@@ -40,9 +34,8 @@ pub struct Queries {
 
 impl Queries {
     pub fn run(self) -> Result<()> {
-        let none = Files::find(&[])?;
-        let task = self.inputs.check(&none, &none)?;
-        let ranking = task.rank_queries(false, Purpose::Listing(task.options.top.unwrap_or(DEFAULT_TOP)))?;
+        let task = self.inputs.check(&[], None, Vec::new())?;
+        let ranking = task.driver().list_queries(&task.plan)?;
         let queries = RankedQuery::all(&ranking.queries);
         output::print(|out| match self.format {
             Some(Format::Json) => output::json(out, &Listed { queries, field: ranking.field }),

@@ -78,7 +78,8 @@ impl Process {
 /// Makes SIGTERM and Ctrl-C ask the service to stop.
 fn stop_on_signal(service: &Service) -> Result<()> {
     for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
-        let (mut signal, stopping) = (signal(kind)?, service.stopping.clone());
+        let mut signal = signal(kind)?;
+        let stopping = service.stopping.clone();
         tokio::spawn(async move {
             signal.recv().await;
             tracing::info!("stopping");
@@ -143,7 +144,8 @@ impl Worker {
             tokio::spawn(axum::serve(listener, router).into_future());
         }
         let parsers = self.process.models.find(self.data_dir.path())?;
-        let (options, storage) = (connect_options(&self.database_url)?, Storage::at(&self.storage_url).await?);
+        let options = connect_options(&self.database_url)?;
+        let storage = Storage::at(&self.storage_url).await?;
         let service = Service::new(self.process.settings, &options, storage, parsers).await?;
         stop_on_signal(&service)?;
         tracing::info!(workers = service.settings.workers, metrics_url, "working");

@@ -4,9 +4,9 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use termsift_corpus::{self as corpus, SkipReason};
 
 use super::CrawlSettings;
-use crate::corpus::{self, SkipReason};
 
 /// Raise this when `Answer` or `SkipReason` changes shape; answers in another format are then fetched again.
 const FORMAT: u8 = 1;

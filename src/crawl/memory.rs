@@ -74,7 +74,8 @@ impl<T: Clone> Kept<T> {
 impl Memory for LocalMemory {
     async fn take_turn(&self, host: &str, delay: Duration) -> Result<Option<Duration>> {
         let mut hosts = self.hosts.lock();
-        let (host, now) = (hosts.entry(host.into()).or_default(), Instant::now());
+        let host = hosts.entry(host.into()).or_default();
+        let now = Instant::now();
         let next_turn = host.last_turn.map(|last| last + delay).max(host.paused_until).filter(|&next| next > now);
         if next_turn.is_none() {
             host.last_turn = Some(now);

@@ -14,11 +14,11 @@ mod request;
 mod robots;
 mod schedule;
 mod settings;
+mod state;
 mod visit;
 
 pub use crawler::Crawler;
 pub use guard::{Refusal, check_url, guarded_client, install_crypto};
 pub use memory::{LocalMemory, Memory, Remembered, Validators};
 pub use networks::Networks;
-pub use report::Crawled;
 pub use settings::CrawlSettings;

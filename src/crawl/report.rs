@@ -3,21 +3,12 @@
 use std::collections::BTreeSet;
 
 use humantime::format_duration;
+use termsift_corpus::{Document, SkipReason};
+use termsift_mine::{Crawled, PageOutcome, PageStatus};
 use url::Url;
 
 use super::{CrawlSettings, Refusal};
-use crate::{
-    corpus::{Document, SkipReason},
-    error::Error,
-    pipeline::outcome::{PageOutcome, PageStatus},
-};
-
-#[derive(Debug)]
-pub struct Crawled {
-    /// One for each URL, in their order. A document's source is the URL asked for, wherever that led.
-    pub pages: Vec<(PageOutcome, Option<Document>)>,
-    pub warnings: Vec<String>,
-}
+use crate::error::Error;
 
 pub(super) struct Page {
     pub http_status: u16,
@@ -149,8 +140,10 @@ fn warnings(misses: &[Miss], total: usize, settings: &CrawlSettings) -> Vec<Stri
     };
     let remedy = |miss: &Miss| if let Miss::Refused(refusal) = miss { refusal.remedy() } else { None };
     let blocks: BTreeSet<String> = misses.iter().filter_map(remedy).collect();
-    let (networks, blocks) = (&settings.crawl_networks, Vec::from_iter(blocks.into_iter().take(5)).join(","));
-    let (deadline, cap) = (format_duration(settings.crawl_deadline), settings.crawl_max_pages);
+    let networks = &settings.crawl_networks;
+    let blocks = Vec::from_iter(blocks.into_iter().take(5)).join(",");
+    let deadline = format_duration(settings.crawl_deadline);
+    let cap = settings.crawl_max_pages;
     [
         share(|miss| matches!(miss, Miss::Refused(Refusal::Special(_) | Refusal::Public))).map(|pages| {
             format!(

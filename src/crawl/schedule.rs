@@ -3,21 +3,27 @@
 
 use std::{
     collections::HashMap,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
+use termsift_input::progress::Progress;
+use termsift_mine::Crawled;
 use url::Url;
 
 use super::{
-    Crawled, Crawler, Memory,
+    Memory,
     queues::Shared,
     report::{Miss, Page, Stop, report},
     request::host,
+    state::State,
     visit::{Reach, Visitor},
 };
-use crate::{error::Result, progress::Progress};
+use crate::error::Result;
 
 const TICK: Duration = Duration::from_millis(100);
 const PARALLEL_RECALLS: usize = 8;
@@ -38,16 +44,16 @@ struct Lane {
 }
 
 pub(super) async fn crawl(
-    crawler: &Crawler,
+    state: &Arc<State>,
     urls: Vec<Url>,
     memory: &impl Memory,
     progress: &Progress,
 ) -> Result<Crawled> {
-    let settings = &crawler.0.settings;
+    let settings = &state.settings;
     let wanted = urls.len().min(settings.crawl_max_pages);
     progress.check()?;
     progress.restart(wanted as u64);
-    let mut crawl = Crawl { visitor: Visitor::new(crawler, memory), urls: &urls, progress, results: Shared::default() };
+    let mut crawl = Crawl { visitor: Visitor::new(state, memory), urls: &urls, progress, results: Shared::default() };
     crawl
         .results
         .lock()
@@ -57,8 +63,9 @@ pub(super) async fn crawl(
     crawl.run((0..PARALLEL_RECALLS).map(|_| crawl.work(&all, false)).collect(), || true).await?;
 
     // The deadline starts here, so that a resumed job loses no time to what it already has.
-    crawl.visitor = Visitor::new(crawler, memory);
-    let (lanes, started) = (crawl.lanes(), Instant::now());
+    crawl.visitor = Visitor::new(state, memory);
+    let lanes = crawl.lanes();
+    let started = Instant::now();
     let width = |lane: &Lane| lane.ranks.len().min(settings.crawl_host_concurrency.get().into());
     let workers = lanes.iter().flat_map(|lane| std::iter::repeat_n(lane, width(lane)));
     let workers = workers.map(|lane| crawl.work(lane, true)).collect();
@@ -130,7 +137,9 @@ impl<M: Memory> Crawl<'_, M> {
     /// Seconds until the slowest lane ends. A lane's pace is its delay, or the pace so far if that is slower.
     fn estimate(&self, lanes: &[Lane], elapsed: Duration) -> f64 {
         let pace = |done: usize| elapsed.as_secs_f64() / (done + 1) as f64;
-        let (mut slowest, mut all_done, mut all_left) = (0.0_f64, 0, 0);
+        let mut slowest = 0.0_f64;
+        let mut all_done = 0;
+        let mut all_left = 0;
         for lane in lanes {
             let done = lane.done.load(Relaxed);
             let left = lane.ranks.len() - done;

@@ -4,8 +4,9 @@
 use std::io::{BufReader, BufWriter};
 
 use serde::{Serialize, de::DeserializeOwned};
+use termsift_querylog::chunks::Chunk;
 
-use crate::{error::Result, querylog::chunks::Chunk};
+use crate::error::Result;
 
 pub const FORMAT_VERSION: i16 = 2;
 const CHUNK_BYTES: usize = 4 << 20;

@@ -22,7 +22,8 @@ impl Compute {
     }
 
     pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-        let ((sender, receiver), token) = (oneshot::channel(), self.running.token());
+        let (sender, receiver) = oneshot::channel();
+        let token = self.running.token();
         self.threads.spawn(move || {
             _ = catch_unwind(AssertUnwindSafe(work)).map(|result| sender.send(result));
             drop(token);

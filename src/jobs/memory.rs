@@ -65,7 +65,8 @@ impl Memory {
         // What a stopped job has freed must not be held against this one.
         let settled = self.state().last_overrun.map(|at| at + SETTLING);
         tokio::time::sleep_until(settled.unwrap_or_else(Instant::now).into()).await;
-        let ((sender, overrun), mut state) = (oneshot::channel(), self.state());
+        let (sender, overrun) = oneshot::channel();
+        let mut state = self.state();
         state.admitted += 1;
         let number = state.admitted;
         state.running.insert(number, Some(sender));
@@ -74,7 +75,8 @@ impl Memory {
 
     /// Never ends.
     pub async fn watch(&self) {
-        let (mut system, mut released_after) = (System::new(), None);
+        let mut system = System::new();
+        let mut released_after = None;
         loop {
             tokio::time::sleep(Duration::from_millis(50)).await;
             let mut state = self.state();
@@ -105,8 +107,8 @@ impl Memory {
 }
 
 fn resident(system: &mut System) -> Option<u64> {
-    let (process, only_memory) =
-        (sysinfo::get_current_pid().ok()?, ProcessRefreshKind::nothing().without_tasks().with_memory());
+    let process = sysinfo::get_current_pid().ok()?;
+    let only_memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), false, only_memory);
     Some(system.process(process)?.memory())
 }
@@ -140,7 +142,8 @@ mod tests {
     #[tokio::test]
     async fn past_the_budget_the_newest_job_gives_way_and_then_waits_to_run_alone() {
         let memory = Memory::new(Some(ByteSize(1)));
-        let (mut older, mut newer) = (memory.admit(false).await, memory.admit(false).await);
+        let mut older = memory.admit(false).await;
+        let mut newer = memory.admit(false).await;
         tokio::select! {
             () = memory.watch() => unreachable!(),
             overrun = &mut newer.overrun => assert_eq!(overrun, Ok(Overrun::WithOthers)),

@@ -1,26 +1,26 @@
-//! Where jobs and glossaries meet: a glossary steers a job that names it, re-ranks a finished job's terms, and helps to
+//! Where jobs and glossaries meet: a glossary re-ranks a finished job's terms, and helps to
 //! choose seeds for the next.
 
 use serde::Serialize;
 use sqlx::PgPool;
+use termsift_glossary::{
+    decision::{Decision, Verdict},
+    listing::{ListedTerm, Outline, Placed, Selection, arrange},
+};
+use termsift_language::{
+    fold::{fold, fold_term},
+    segment::contains_whole,
+};
+use termsift_terms::term::Term;
 use utoipa::ToSchema;
-use uuid::Uuid;
 
+use super::planning::DEFAULT_TOP;
 use crate::{
     error::{Code, Result},
-    export::{
-        decision::{Decision, Index, Verdict, accepted_terms},
-        listing::{ListedTerm, Outline, Placed, Selection, arrange},
-    },
-    pipeline::Options,
     store::{
         decisions, glossaries,
+        ids::JobId,
         results::{self, RankedQuery},
-    },
-    terms::term::Term,
-    text::{
-        fold::{fold, fold_term},
-        segment::contains_whole,
     },
 };
 
@@ -33,23 +33,11 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send
     tokio::task::spawn_blocking(work).await.unwrap_or_else(crashed)
 }
 
-/// Adds the decisions of the glossary that the options name, as they stand now.
-pub(super) async fn apply_glossary(pool: &PgPool, owner: &str, options: &mut Options) -> Result<()> {
-    let Some(name) = &options.glossary else { return Ok(()) };
-    let decisions = decisions::all(pool, glossaries::get(pool, owner, name).await?.id, Selection::All).await?;
-    let sort = move || Ok((accepted_terms(&decisions), Vec::from_iter(Index::new(&decisions).rejected().cloned())));
-    let (accepted, mut rejected) = blocking(sort).await?;
-    rejected.sort_unstable();
-    options.accepted = accepted;
-    options.stop_list.append(&mut rejected);
-    Ok(())
-}
-
 /// The decisions that bear on a job: those of the glossary named, or else of the job's own if that still exists.
-async fn decisions_for(pool: &PgPool, owner: &str, job: Uuid, named: Option<&str>) -> Result<Vec<Decision>> {
+async fn decisions_for(pool: &PgPool, owner: &str, own: Option<String>, named: Option<&str>) -> Result<Vec<Decision>> {
     let glossary = match named {
         Some(name) => Some(glossaries::get(pool, owner, name).await?),
-        None => match results::glossary_of(pool, job).await? {
+        None => match own {
             Some(name) => glossaries::find(pool, owner, &name).await?,
             None => None,
         },
@@ -68,16 +56,29 @@ pub struct Tally {
 
 /// A job's terms in the order that decisions give them.
 pub struct Arranged {
-    job: Uuid,
+    job: JobId,
     outlines: Vec<Outline>,
     pub placed: Vec<Placed>,
 }
 
 impl Arranged {
-    pub async fn load(pool: &PgPool, owner: &str, job: Uuid, glossary: Option<&str>, reranks: bool) -> Result<Self> {
-        let decisions = decisions_for(pool, owner, job, glossary).await?;
+    pub async fn load(pool: &PgPool, owner: &str, job: JobId, glossary: Option<&str>, reranks: bool) -> Result<Self> {
+        let options = results::options_of(pool, job).await?;
+        let mut room = options.top_or(DEFAULT_TOP);
+        let decisions = decisions_for(pool, owner, options.glossary, glossary).await?;
         let outlines = results::outlines(pool, job).await?;
-        blocking(move || Ok(Self { job, placed: arrange(&outlines, &decisions, reranks), outlines })).await
+        blocking(move || {
+            // A job with a glossary has ranked more than its `top`, so that decisions have terms to raise.
+            let mut placed = arrange(&outlines, &decisions, reranks);
+            placed.retain(|placed| {
+                let has_room = room > 0;
+                let is_rejected = placed.verdict() == Verdict::Rejected;
+                room -= usize::from(has_room && !is_rejected);
+                has_room || is_rejected
+            });
+            Ok(Self { job, placed, outlines })
+        })
+        .await
     }
 
     pub fn tally(&self) -> Tally {
@@ -88,7 +89,8 @@ impl Arranged {
 
     /// Keeps the selected terms that hold `search` in some form.
     pub fn keep(&mut self, selection: Selection, search: &str) {
-        let (search, outlines) = (fold_term(search), &self.outlines);
+        let search = fold_term(search);
+        let outlines = &self.outlines;
         self.placed
             .retain(|placed| selection.holds(placed.verdict()) && outlines[placed.place].forms.contains(&search));
     }
@@ -125,8 +127,8 @@ pub async fn suggest_seeds(
     terms.keep(Selection::Kept, "");
     blocking(move || {
         let mut queries: Vec<_> = queries.into_iter().map(|query| (fold(&query.query), query)).collect();
-        let (mut taken, mut suggestions): (Vec<String>, _) =
-            (seeds.iter().map(|seed| fold(seed)).collect(), Vec::new());
+        let mut taken: Vec<String> = seeds.iter().map(|seed| fold(seed)).collect();
+        let mut suggestions = Vec::new();
         // A query that holds a seed would lead to the same part of the log.
         queries.retain(|(folded, _)| !taken.iter().any(|seed| contains_whole(folded, seed)));
         for key in terms.placed.iter().take(SUGGESTED_FROM.1).map(|placed| terms.outlines[placed.place].key()) {

@@ -1,21 +1,27 @@
-//! What the API and the workers of one process share, and the background work that a process runs.
+//! What the API and the workers of one process share.
 
 use std::{sync::Arc, time::Duration};
 
 use bytesize::ByteSize;
 use sqlx::{PgPool, postgres::PgConnectOptions};
-use tokio::task::JoinSet;
+use termsift_input::{error as mining, limits::Limits, progress::Progress, stream::Input};
+use termsift_mine::Parsers;
+use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::{janitor, memory::Memory, webhooks, worker};
+use super::memory::Memory;
 use crate::{
     crawl::{CrawlSettings, Crawler, Networks},
     error::Result,
-    limits::Limits,
-    pipeline::Parsers,
+    options::LimitFlags,
     spark::SparkSettings,
-    store::{self, changes::Changes, objects::Storage},
+    store::{
+        self,
+        changes::Changes,
+        objects::Storage,
+        record::{Part, Request},
+    },
 };
 
 #[derive(Debug, Clone, clap::Args)]
@@ -49,7 +55,7 @@ pub struct Settings {
     #[command(flatten)]
     pub crawl: CrawlSettings,
     #[command(flatten)]
-    pub limits: Limits,
+    pub limits: LimitFlags,
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
@@ -58,6 +64,7 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 
 pub struct Service {
     pub settings: Settings,
+    pub limits: Limits,
     /// For requests. Workers have a pool of their own, so that no number of requests can cost them a lease.
     pub pool: PgPool,
     pub storage: Storage,
@@ -91,21 +98,23 @@ impl Service {
             stopping: CancellationToken::new(),
             crawler: Crawler::new(&settings.crawl)?,
             memory: Memory::new(settings.memory_budget),
+            limits: settings.limits.into(),
             settings,
         }))
     }
 
-    /// Runs the workers and their helpers until the process is stopping and every job is finished or handed back.
-    pub async fn run(self: Arc<Self>) {
-        let mut helpers = JoinSet::new();
-        helpers.spawn(self.changes.clone().listen(self.worker_pool.clone()));
-        helpers.spawn(janitor::run(Arc::clone(&self)));
-        helpers.spawn(webhooks::run(Arc::clone(&self)));
-        let workers: JoinSet<()> = (0..self.settings.workers).map(|_| worker::run(Arc::clone(&self))).collect();
-        tokio::select! {
-            () = self.memory.watch() => {}
-            _ = async { (self.stopping.cancelled().await, workers.join_all().await) } => {}
-        }
+    /// A request's uploads of one kind. Progress counts their bytes as they are read.
+    pub(super) fn counted_inputs(
+        &self,
+        request: &Request,
+        part: Part,
+        progress: &Progress,
+        runtime: Handle,
+    ) -> impl Iterator<Item = mining::Result<Input<'static>>> + Send + use<> {
+        let uploads: Vec<_> = request.uploads.iter().filter(|upload| upload.part == part).cloned().collect();
+        progress.restart(uploads.iter().map(|upload| upload.bytes).sum());
+        let progress = progress.clone();
+        self.storage.inputs(uploads, runtime).map(move |input| Ok(input?.counted(&progress)))
     }
 
     /// Ends once running jobs have had their time to finish.

@@ -6,34 +6,33 @@ use std::{sync::Arc, time::Duration};
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use sha2::{Digest, Sha256};
+use termsift_corpus as corpus;
+use termsift_input::limits::exceeded;
+use termsift_language::fold::one_line;
+use termsift_querylog as querylog;
 use tokio::runtime::Handle;
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
-use uuid::Uuid;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-use super::Service;
+use super::{planning, service::Service};
 use crate::{
-    corpus,
     crawl::check_url,
     error::{Code, Result},
-    limits::exceeded,
-    pipeline::{Given, Options},
-    querylog,
+    options::Options,
     store::{
-        glossaries,
+        ids::JobId,
         jobs::{self, Created, Idempotency, NewJob},
         record::{Kind, Part, Request, Upload},
         uploads::{self, HOLD_SECONDS},
     },
-    text::fold::one_line,
 };
 
 pub struct Submission {
     service: Arc<Service>,
     kind: Kind,
-    job_id: Uuid,
-    log_id: Uuid,
+    job_id: JobId,
+    log_id: JobId,
     uploads: Vec<Upload>,
     /// A hash of each upload, if the request has an idempotency key.
     hashes: Vec<(u8, u128)>,
@@ -50,19 +49,23 @@ impl Submission {
         if idempotency_key.is_none() {
             jobs::check_room(&mut *service.pool.acquire().await?, service.settings.max_queued).await?;
         }
-        let (service, job_id, log_id) = (Arc::clone(service), Uuid::new_v4(), Uuid::new_v4());
-        let (uploads, hashes) = (Vec::new(), Vec::new());
+        let service = Arc::clone(service);
+        let job_id = JobId::random();
+        let log_id = JobId::random();
+        let uploads = Vec::new();
+        let hashes = Vec::new();
         Ok(Self { service, kind, job_id, log_id, uploads, hashes, idempotency_key, holding: None, was_offered: false })
     }
 
     /// Checks that `more` files may be added, and keeps their folders from being swept.
     async fn make_room(&mut self, more: usize) -> Result<()> {
-        let max_entries = self.service.settings.limits.max_entries;
+        let max_entries = self.service.limits.max_entries;
         if self.uploads.len() + more > max_entries {
-            return Err(exceeded("the number of files", max_entries, "--max-entries"));
+            return Err(exceeded("the number of files", max_entries, "--max-entries").into());
         }
         if self.holding.is_none() {
-            let (pool, ids) = (self.service.pool.clone(), [self.job_id, self.log_id]);
+            let pool = self.service.pool.clone();
+            let ids = [self.job_id, self.log_id];
             uploads::hold(&pool, &ids).await?;
             self.holding = Some(AbortOnDropHandle::new(tokio::spawn(async move {
                 loop {
@@ -76,7 +79,7 @@ impl Submission {
 
     /// Adds a file that is already in object storage, or every file of a folder there.
     pub async fn name(&mut self, part: Part, url: &str) -> Result<()> {
-        let files = self.service.storage.find(part, url, self.service.settings.limits.max_entries).await?;
+        let files = self.service.storage.find(part, url, self.service.limits.max_entries).await?;
         self.make_room(files.len()).await?;
         self.hashes.push((part as u8, xxh3_128(url.as_bytes())));
         self.uploads.extend(files);
@@ -91,7 +94,8 @@ impl Submission {
     ) -> Result<()> {
         self.make_room(1).await?;
         let path = format!("{}/{}", if part == Part::Log { self.log_id } else { self.job_id }, self.uploads.len());
-        let (mut bytes, mut hasher) = (0, self.idempotency_key.is_some().then(|| Box::new(Xxh3Default::new())));
+        let mut bytes = 0;
+        let mut hasher = self.idempotency_key.is_some().then(|| Box::new(Xxh3Default::new()));
         let measured = body.inspect_ok(|chunk| {
             bytes += chunk.len() as u64;
             hasher.iter_mut().for_each(|hasher| hasher.update(chunk));
@@ -109,13 +113,9 @@ impl Submission {
     }
 
     pub async fn finish(mut self, owner: &str, seeds: Vec<String>, options: Options) -> Result<Created> {
-        self.check(&seeds, &options).await?;
-        if let Some(name) = &options.glossary {
-            let accepted = glossaries::get(&self.service.pool, owner, name).await?.accepted as usize;
-            // Its accepted terms stand in for seeds, but an empty glossary does not.
-            let given = self.given(seeds.len().max(accepted.min(1)));
-            Options { glossary: None, ..options.clone() }.check(given, &self.service.settings.limits)?;
-        }
+        let request = Request::new(seeds, options, self.uploads.clone());
+        self.check(owner, &request).await?;
+        let Request { seeds, options, .. } = request;
         self.hashes.sort_by_key(|&(part, _)| part);
         let idempotency = self.idempotency_key.take().map(|key| {
             let fingerprint = Sha256::digest(format!("{:?}{}", self.hashes, serde_json::json!([seeds, options])));
@@ -123,14 +123,14 @@ impl Submission {
         });
         let (log_files, uploads): (Vec<_>, _) = self.uploads.drain(..).partition(|upload| upload.part == Part::Log);
         let log = (!log_files.is_empty()).then(|| {
-            let request = Request { seeds: Vec::new(), options: options.of_reading(), uploads: log_files };
+            let request = Request::new(Vec::new(), options.of_reading(), log_files);
             NewJob { id: self.log_id, kind: Kind::Read, log_id: None, request }
         });
-        let log_id = log.as_ref().map(|log| log.id).or(options.log_id);
+        let log_id = log.as_ref().map(|log| log.id).or(options.log_id.map(JobId::from));
         let (job, log) = match log {
             Some(log) if self.kind == Kind::Read => (log, None),
             log => (
-                NewJob { id: self.job_id, kind: Kind::Mine, log_id, request: Request { seeds, options, uploads } },
+                NewJob { id: self.job_id, kind: Kind::Mine, log_id, request: Request::new(seeds, options, uploads) },
                 log,
             ),
         };
@@ -139,18 +139,15 @@ impl Submission {
         jobs::create(pool, owner, &job, log.as_ref(), idempotency.as_ref(), settings.max_queued).await
     }
 
-    fn given(&self, seeds: usize) -> Given {
-        let has = |part| self.uploads.iter().any(|upload| upload.part == part);
-        Given { log: has(Part::Log), corpus: has(Part::Corpus), pages: has(Part::Pages), seeds }
-    }
-
-    async fn check(&self, seeds: &[String], options: &Options) -> Result<()> {
-        let (settings, given) = (&self.service.settings, self.given(seeds.len()));
-        match self.kind {
-            Kind::Mine => options.check(given, &settings.limits)?,
-            Kind::Read if given.log => options.check_for_reading()?,
+    async fn check(&self, owner: &str, request: &Request) -> Result<()> {
+        let Service { pool, settings, limits, .. } = &*self.service;
+        let options = &request.options;
+        let has_log = request.uploads.iter().any(|upload| upload.part == Part::Log);
+        let plan = match self.kind {
+            Kind::Mine => Some(planning::plan(pool, owner, request, has_log, limits).await?),
+            Kind::Read if has_log => options.check_for_reading().map(|()| None)?,
             Kind::Read => return Err(Code::MissingInput.because("the request has no part named log")),
-        }
+        };
         settings.spark.check(options)?;
         if let Some(url) = &options.webhook_url {
             let url = Url::parse(url).ok().filter(|_| !url.contains('\0'));
@@ -161,14 +158,18 @@ impl Submission {
             })?;
         }
 
-        let (storage, limits, runtime) = (self.service.storage.clone(), settings.limits, Handle::current());
-        let (uploads, options, service) = (self.uploads.clone(), options.clone(), Arc::clone(&self.service));
+        let storage = self.service.storage.clone();
+        let limits = *limits;
+        let runtime = Handle::current();
+        let uploads = self.uploads.clone();
+        let options = options.clone();
+        let service = Arc::clone(&self.service);
         let check_starts = move || {
             let of = |part| {
                 storage.inputs(uploads.iter().filter(|upload| upload.part == part).cloned().collect(), runtime.clone())
             };
-            service.parsers.check_for(&options, of(Part::Corpus))?;
-            of(Part::Log).try_for_each(|input| querylog::check_start(input?, &options.reading(false), &limits))?;
+            plan.iter().try_for_each(|plan| service.parsers.check_for(plan, of(Part::Corpus)))?;
+            of(Part::Log).try_for_each(|input| querylog::check_start(input?, &options.reading(), &limits))?;
             for (part, kind, encoding) in
                 [(Part::Pages, corpus::Kind::Pages, None), (Part::Corpus, corpus::Kind::Documents, options.encoding())]
             {
@@ -186,7 +187,9 @@ impl Submission {
 
 impl Drop for Submission {
     fn drop(&mut self) {
-        let (service, ids, was_offered) = (Arc::clone(&self.service), [self.job_id, self.log_id], self.was_offered);
+        let service = Arc::clone(&self.service);
+        let ids = [self.job_id, self.log_id];
+        let was_offered = self.was_offered;
         if self.holding.take().is_some() {
             tokio::spawn(async move {
                 // Removed before the database is asked, since a full disk may have stopped that too.

@@ -25,7 +25,8 @@ const AT_ONCE: usize = 32;
 const TIMEOUT: Duration = Duration::from_secs(15);
 
 pub async fn run(service: Arc<Service>) {
-    let (mut changes, mut sending) = (service.changes.subscribe(), JoinSet::new());
+    let mut changes = service.changes.subscribe();
+    let mut sending = JoinSet::new();
     loop {
         while sending.try_join_next().is_some() {}
         if sending.len() < AT_ONCE
@@ -57,7 +58,9 @@ async fn send(service: &Service, due: &Due, secret: &[u8]) -> Result<reqwest::St
     let event = format!("{}.{}", if due.kind == Kind::Mine { "job" } else { "log" }, name_of(due.job_status));
     let body =
         json!({"type": event, "timestamp": due.created_at, "data": {"id": due.job_id, "status": due.job_status}});
-    let (id, now, body) = (due.id.to_string(), chrono::Utc::now().timestamp(), body.to_string());
+    let id = due.id.to_string();
+    let now = chrono::Utc::now().timestamp();
+    let body = body.to_string();
     let client = guarded_client(networks).timeout(TIMEOUT).build().map_err(|error| error.to_string())?;
     let request = client.post(url).header("content-type", "application/json").header("webhook-timestamp", now);
     let request = request.header("webhook-signature", signature(secret, &id, now, &body)).header("webhook-id", id);

@@ -1,15 +1,17 @@
 //! One worker: claims a job, keeps its lease alive while the steps run, and settles whatever came of it.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
+use termsift_input::{limits::exceeded, progress::Progress};
+use termsift_querylog::ClickGraph;
 use tracing::Instrument;
 
 use super::{Service, compute::Compute, memory::Overrun, steps::Steps};
 use crate::{
     error::{Code, Error, Result},
-    limits::exceeded,
-    progress::Progress,
-    querylog::ClickGraph,
     store::{
         queue::{self, Claimed, Lease},
         record::{Kind, name_of},
@@ -40,7 +42,8 @@ pub async fn run(service: Arc<Service>) {
         let (log_id, graph) = just_read.take().unzip();
         match queue::claim(&service.worker_pool, log_id).await {
             Ok(Some(job)) => {
-                let (id, span) = (job.lease.job, tracing::info_span!("job", id = %job.lease.job));
+                let id = job.lease.job;
+                let span = tracing::info_span!("job", %id);
                 just_read = attend(&service, job, graph).instrument(span).await.map(|graph| (id, graph));
             }
             Ok(None) if log_id.is_some() => {}
@@ -50,9 +53,12 @@ pub async fn run(service: Arc<Service>) {
 }
 
 async fn attend(service: &Arc<Service>, mut job: Claimed, graph: Option<ClickGraph>) -> Option<ClickGraph> {
-    let (lease, pool, progress) = (job.lease, &service.worker_pool, Progress::default());
+    let lease = job.lease;
+    let pool = &service.worker_pool;
+    let progress = Progress::default();
     let Ok(compute) = Compute::new() else { return None };
-    let (mut place, mut is_counted) = (None, false);
+    let mut place = None;
+    let mut is_counted = false;
     let work = async {
         if job.attempts >= MAX_ATTEMPTS {
             return Err(Code::WorkerLost.because(format!(
@@ -63,12 +69,13 @@ async fn attend(service: &Arc<Service>, mut job: Claimed, graph: Option<ClickGra
         let place = place.insert(service.memory.admit(job.runs_alone || job.attempts >= SUSPECT_ATTEMPTS).await);
         lease.count_attempt(pool).await?;
         is_counted = true;
-        let mut steps = Steps { service, job: &mut job, compute: &compute, progress: &progress };
+        let mut steps =
+            Steps { service, job: &mut job, compute: &compute, progress: &progress, started: Instant::now() };
         tokio::select! {
             graph = steps.run(graph) => graph.map(|graph| Ending::Finished(graph.map(Box::new))),
             Ok(overrun) = &mut place.overrun => match overrun {
                 Overrun::WithOthers => Ok(Ending::Interrupted { runs_alone: true }),
-                Overrun::Alone => Err(exceeded("the memory that this job needs", service.memory.budget, "--memory-budget")),
+                Overrun::Alone => Err(exceeded("the memory that this job needs", service.memory.budget, "--memory-budget").into()),
             },
         }
     };

@@ -2,6 +2,12 @@
 
 use serde::Deserialize;
 use serde_json::json;
+use termsift_input::{limits::Limits, progress::Progress};
+use termsift_querylog::{
+    ClickGraph, LogReport, Selected,
+    neighbourhood::{Neighbourhood, Query},
+    ranking::{self, Clue, Scoring},
+};
 
 use super::{
     SparkSettings,
@@ -9,14 +15,8 @@ use super::{
     source::{self, Opened},
 };
 use crate::{
-    error::Result,
-    limits::Limits,
-    pipeline::{self, Clue, Method, Options},
-    progress::Progress,
-    querylog::{
-        ClickGraph, LogReport, Selected,
-        neighbourhood::{Neighbourhood, Query},
-    },
+    error::{Error, Result},
+    options::Options,
 };
 
 /// Scores are spread for this many steps, and then for as long as they reach new queries and there is room for them.
@@ -39,13 +39,14 @@ struct Census {
 /// The graph of the queries nearest to the seeds in `options.spark_log`. Progress is in hundredths.
 pub fn neighbourhood(
     settings: &SparkSettings,
-    seeds: &[String],
     options: &Options,
+    ranking: &ranking::Settings,
     limits: &Limits,
     progress: &Progress,
 ) -> Result<(ClickGraph, LogReport)> {
     settings.check(options)?;
-    let (name, size) = (options.spark_log.as_deref().unwrap_or_default(), u64::from(options.neighbourhood()));
+    let name = options.spark_log.as_deref().unwrap_or_default();
+    let size = u64::from(options.neighbourhood());
     progress.restart(100);
     let session = &mut Session::open(settings.spark_url.as_deref().unwrap_or_default(), progress)?;
     let Opened { file, queries, bots } =
@@ -53,10 +54,10 @@ pub fn neighbourhood(
     let has_users = file.columns.as_ref().is_some_and(|columns| columns.user.is_some());
     session.set(json!({
         "queries": queries,
-        "damped": options.method == Method::Auto,
-        "user_weight": if has_users { options.user_weight } else { 0.0 },
-        "alpha": options.alpha,
-        "min_users": options.min_users,
+        "damped": ranking.scoring == Scoring::Auto,
+        "user_weight": if has_users { ranking.user_weight } else { 0.0 },
+        "alpha": ranking.spreading.alpha(),
+        "min_users": ranking.min_users,
         "neighbourhood": size,
         "budget": EDGES_PER_QUERY * size,
         "word_degree": 0.0,
@@ -66,17 +67,17 @@ pub fn neighbourhood(
     let unlinked_share = 1.0 - census.linked as f64 / queries as f64;
     let mut part = Neighbourhood { near: &[], sample: &[], queries, unlinked_share };
 
-    let follows_words = options.method == Method::Auto && !options.all_queries;
+    let follows_words = ranking.scoring == Scoring::Auto && !ranking.all_queries;
     let sample = if follows_words { session.rows(include_str!("sql/sample.sql"))? } else { Vec::new() };
     part.sample = &sample;
     if follows_words {
-        let word_degree = pipeline::word_degree(&part.graph(|_| Ok(()), progress)?, progress)?;
+        let word_degree = ranking::word_degree(&part.graph(|_| Ok::<_, Error>(()), progress)?, progress)?;
         session.set(json!({"word_degree": word_degree}));
     }
-    if options.all_queries {
+    if ranking.all_queries {
         session.taking(24).checkpoint("scores", include_str!("sql/popular.sql"))?;
     } else {
-        spread(session, Clue::from_seeds(seeds, options), follows_words, size)?;
+        spread(session, Clue::from_seeds(ranking), follows_words, size)?;
     }
 
     session.taking(3).checkpoint("near", include_str!("sql/near.sql"))?;
@@ -87,7 +88,7 @@ pub fn neighbourhood(
     let graph = part.graph(|take| session.taking(12).stream(include_str!("sql/features_out.sql"), take), progress)?;
     let selected = Selected { queries: near.len() as u64, edges: (graph.users.nnz() + graph.urls.nnz()) as u64 };
     let Census { users, urls, .. } = census;
-    let report = LogReport::of(vec![file], Vec::from_iter(bots.warning()), options.reading(false).dates);
+    let report = LogReport::of(vec![file], Vec::from_iter(bots.warning()), options.reading().dates);
     Ok((graph, LogReport { users, queries, urls, unlinked_share, ..report }.with_neighbourhood(selected)))
 }
 

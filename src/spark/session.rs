@@ -15,12 +15,10 @@ use spark_connect_proto::{
     Relation, Sql, UserContext, command::CommandType, data_type, execute_plan_response::ResponseType, expression,
     expression::literal::LiteralType, plan::OpType, relation::RelType,
 };
+use termsift_input::progress::Progress;
 use tokio::{runtime::Runtime, time};
 
-use crate::{
-    error::{Code, Error, Result},
-    progress::Progress,
-};
+use crate::error::{Code, Error, Result};
 
 const TAG: &str = "termsift";
 /// How often a running statement's server is asked whether it is alive, and how long it has to answer.
@@ -64,6 +62,11 @@ impl<'a> Session<'a> {
                 Expression { expr_type: Some(expression::ExprType::Literal(literal)), ..Default::default() };
             self.parameters.insert(name.clone(), expression);
         }
+    }
+
+    /// Has a column of timestamps read in UTC, as in an uploaded Parquet file, whatever the cluster's time zone.
+    pub fn use_utc(&mut self) -> Result<()> {
+        self.run(OpType::Root(self.sql("set time zone 'UTC'")), 0, |_| Ok(()))
     }
 
     /// Makes the next statement advance the progress by `share`.
@@ -186,7 +189,8 @@ impl<'a> Session<'a> {
             tags: vec![TAG.into()],
             ..Default::default()
         };
-        let (mut responses, mut done) = (self.client.execute_plan(request).await?, 0);
+        let mut responses = self.client.execute_plan(request).await?;
+        let mut done = 0;
         while let Some(response) = responses.message().await.map_err(SparkError::from_grpc_status)? {
             if let Some(ResponseType::ExecutionProgress(report)) = &response.response_type {
                 // Spark plans a stage only when the one before has ended, so one more is always expected.

@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Code, Result},
-    pipeline::Options,
+    options::Options,
 };
 
 const NOT_BUILT: &str = "this termsift was built without Spark; install protoc, then build it again with \
@@ -97,11 +97,11 @@ impl SparkSettings {
 #[cfg(not(feature = "spark"))]
 pub fn neighbourhood(
     _: &SparkSettings,
-    _: &[String],
     _: &Options,
-    _: &crate::limits::Limits,
-    _: &crate::progress::Progress,
-) -> Result<(crate::querylog::ClickGraph, crate::querylog::LogReport)> {
+    _: &termsift_querylog::ranking::Settings,
+    _: &termsift_input::limits::Limits,
+    _: &termsift_input::progress::Progress,
+) -> Result<(termsift_querylog::ClickGraph, termsift_querylog::LogReport)> {
     Err(Code::InvalidOptions.because(NOT_BUILT))
 }
 

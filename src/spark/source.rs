@@ -3,6 +3,11 @@
 use serde::Deserialize;
 use serde_json::json;
 use spark_connect_proto::{Read, Relation, ToDf, read, relation::RelType};
+use termsift_input::limits::{Limits, exceeded};
+use termsift_querylog::{
+    FileReport, Header, MISSING, NO_QUERY, SkipReason, Tally, ambiguous_date,
+    bots::{self, Removed},
+};
 
 use super::{
     session::{Session, relation},
@@ -10,12 +15,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    limits::{Limits, exceeded},
-    pipeline::{Method, Options, SparkFormat},
-    querylog::{
-        FileReport, Header, MISSING, NO_QUERY, SkipReason, Tally,
-        bots::{self, Removed},
-    },
+    options::{Method, Options, SparkFormat},
 };
 
 pub struct Opened {
@@ -27,6 +27,7 @@ pub struct Opened {
 
 /// Makes the views `rows` and `queries`, without the rows of bots under `auto`.
 pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limits) -> Result<Opened> {
+    session.use_utc()?;
     let (read_type, container) = match Source::parse(name)? {
         Source::Table(name) => {
             let table = read::NamedTable { unparsed_identifier: name.into(), ..Default::default() };
@@ -54,10 +55,12 @@ pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limit
         "no_query": NO_QUERY.join("\t"),
         "header": if container == "tsv" { header.query_and_url() } else { String::new() },
         "has_clicks": header.positions.clicks.is_some(),
+        "date_order": options.reading().dates.order.map_or(json!(""), |order| json!(order)),
         "since": options.since.map_or("0001-01-01".into(), |day| day.to_string()),
         "until": options.until.map_or("9999-12-31".into(), |day| day.to_string()),
     }));
     session.view("cells", &format!("{cells} where :run is not null"))?;
+    session.view("parsed", include_str!("sql/parsed.sql"))?;
     session.view("logged", include_str!("sql/rows.sql"))?;
     session.view("rows", "select *, false as is_bot from logged")?;
     let has_bots = options.method == Method::Auto && header.positions.user.is_some();
@@ -93,7 +96,7 @@ fn remove_bots(session: &mut Session) -> Result<Removed> {
 /// A select list with a column for each role.
 fn roles(header: &Header, options: &Options, cell: impl Fn(usize) -> String) -> String {
     let at = header.positions;
-    let date = at.date.filter(|_| options.reading(false).dates.is_set());
+    let date = at.date.filter(|_| options.reading().dates.is_set());
     let roles = [
         ("query", Some(at.query)),
         ("user", at.user),
@@ -109,7 +112,7 @@ fn roles(header: &Header, options: &Options, cell: impl Fn(usize) -> String) -> 
 fn table(session: &mut Session, source: Relation, options: &Options) -> Result<(Header, String)> {
     let names = session.column_names(source.clone())?;
     let column_names = (0..names.len()).map(|at| format!("c{at}")).collect();
-    let header = Header::of_table(names, &options.reading(false).columns)?;
+    let header = Header::of_table(names, &options.reading().columns)?;
     session.name("source", relation(RelType::ToDf(Box::new(ToDf { input: Some(Box::new(source)), column_names }))))?;
     let roles = roles(&header, options, |at| format!("c{at}"));
     Ok((header, format!("select false as is_misshapen, {roles} from source")))
@@ -120,7 +123,7 @@ fn lines(session: &mut Session, source: Relation, options: &Options) -> Result<(
     struct Line {
         cells: Vec<String>,
     }
-    let columns = options.reading(false).columns;
+    let columns = options.reading().columns;
     session.name("source", source)?;
     // Exploding one array keeps Spark from splitting the line again for each cell.
     let split = r"select explode(array(split(value, '\t'))) as cells from source where value rlike '[^ \t]'";
@@ -128,7 +131,8 @@ fn lines(session: &mut Session, source: Relation, options: &Options) -> Result<(
     session.set(json!({"names": columns.known_names()}));
     let start: Vec<Line> = session.rows(include_str!("sql/header.sql"))?;
     let header = Header::among(&start.into_iter().map(|line| line.cells).collect::<Vec<_>>(), &columns)?;
-    let (roles, width) = (roles(&header, options, |at| format!("get(cells, {at})")), header.width);
+    let roles = roles(&header, options, |at| format!("get(cells, {at})"));
+    let width = header.width;
     let surplus = format!("array_join(slice(cells, {width} + 1, size(cells)), '')");
     let is_misshapen = format!("size(cells) <> {width} and (size(cells) < {width} or trim({surplus}) <> '')");
     Ok((header, format!("select {is_misshapen} as is_misshapen, {roles} from lines")))
@@ -141,12 +145,15 @@ fn tally(session: &mut Session, limits: &Limits) -> Result<(Tally, u64)> {
         queries: u64,
         rows: u64,
         longest: u64,
+        has_ambiguous_date: bool,
     }
-    let (mut tally, mut queries) = (Tally::default(), 0);
+    let mut tally = Tally::default();
+    let mut queries = 0;
     for count in session.rows::<Count>(include_str!("sql/tally.sql"))? {
         match count.fault {
+            None if count.has_ambiguous_date => return Err(ambiguous_date("a date").into()),
             None if count.longest > limits.max_line.as_u64() => {
-                return Err(exceeded("a row", limits.max_line, "--max-line"));
+                return Err(exceeded("a row", limits.max_line, "--max-line").into());
             }
             None => queries = count.queries,
             // Each file of a folder has its own header.

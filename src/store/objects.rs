@@ -2,7 +2,6 @@
 //! files that are there already.
 
 use std::{
-    error::Error as _,
     io,
     path::{Path as FilePath, PathBuf},
     sync::Arc,
@@ -12,22 +11,23 @@ use std::{
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use object_store::{
-    ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem, path::Path,
+    ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem, path::Path,
 };
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use termsift_input::{error as mining, limits::exceeded, stream::Input};
 use tokio::runtime::Handle;
 use url::Url;
-use uuid::Uuid;
 
 use super::{
     folders::private_folder,
+    ids::JobId,
+    object_errors::of_named,
     pieces::{self, Layout},
     record::{Part, Upload},
 };
 use crate::{
     crawl::install_crypto,
-    error::{Code, Error, Result},
-    limits::exceeded,
-    text::input::Input,
+    error::{Code, Result},
 };
 
 /// A folder of an object store.
@@ -48,6 +48,12 @@ fn locate(url: &Url) -> Option<(String, Path)> {
         _ => return None,
     };
     Some((store, Path::from_url_path(url.path()).ok().filter(|_| is_plain)?))
+}
+
+/// Names that begin with `.` or `_` are a lake's bookkeeping.
+fn is_hidden(file: &Path, folder: &Path) -> bool {
+    let mut names = file.prefix_match(folder).into_iter().flatten();
+    names.any(|name| name.as_ref().starts_with(['.', '_']))
 }
 
 impl Folder {
@@ -72,6 +78,17 @@ impl Folder {
 
     fn holds(&self, store: &str, path: &Path) -> bool {
         self.store == store && path.prefix_matches(&self.path)
+    }
+
+    fn named_upload(&self, part: Part, file: &ObjectMeta) -> Upload {
+        let escaped = utf8_percent_encode(file.location.as_ref(), NON_ALPHANUMERIC);
+        Upload {
+            part,
+            name: format!("{}/{}", self.store, file.location),
+            path: format!("{}/{escaped}", self.store),
+            bytes: file.size,
+            is_named: true,
+        }
     }
 
     fn join(&self, name: &str) -> Path {
@@ -139,8 +156,7 @@ impl Storage {
         found.ok_or_else(|| Code::InvalidOptions.because(detail).within(url))
     }
 
-    /// The file at a URL, or those below it if it ends in a slash. Names that begin with `.` or `_` are a lake's
-    /// bookkeeping, and are passed over.
+    /// The file at a URL, or those below it if it ends in a slash, without the empty and the hidden ones.
     pub async fn find(&self, part: Part, url: &str, most: usize) -> Result<Vec<Upload>> {
         let (folder, path) = self.allowed(url)?;
         let found = if url.ends_with('/') {
@@ -150,23 +166,16 @@ impl Storage {
         };
         let mut files = found.map_err(|error| of_named(error).within(url))?;
         if files.len() > most {
-            return Err(exceeded("the number of files", most, "--max-entries").within(url));
+            return Err(exceeded("the number of files", most, "--max-entries").within(url).into());
         }
-        let is_hidden = |file: &Path| {
-            file.prefix_match(&path).into_iter().flatten().any(|name| name.as_ref().starts_with(['.', '_']))
-        };
-        files.retain(|file| !url.ends_with('/') || (file.size > 0 && !is_hidden(&file.location)));
-        files.sort_by(|a, b| a.location.cmp(&b.location));
-        let describe = |file: object_store::ObjectMeta| {
-            let escaped =
-                percent_encoding::utf8_percent_encode(file.location.as_ref(), percent_encoding::NON_ALPHANUMERIC);
-            let (name, path) = (format!("{}/{}", folder.store, file.location), format!("{}/{escaped}", folder.store));
-            Upload { part, name, path, bytes: file.size, is_named: true }
-        };
+        if url.ends_with('/') {
+            files.retain(|file| file.size > 0 && !is_hidden(&file.location, &path));
+        }
         if files.is_empty() {
             return Err(Code::UnreadableInput.because("the folder has no files").within(url));
         }
-        Ok(files.into_iter().map(describe).collect())
+        files.sort_by(|a, b| a.location.cmp(&b.location));
+        Ok(files.iter().map(|file| folder.named_upload(part, file)).collect())
     }
 
     /// Opens each file when it is reached. For use off the async runtime, to which `runtime` leads.
@@ -174,7 +183,7 @@ impl Storage {
         &self,
         files: Vec<Upload>,
         runtime: Handle,
-    ) -> impl Iterator<Item = Result<Input<'static>>> + Send + use<> {
+    ) -> impl Iterator<Item = mining::Result<Input<'static>>> + Send + use<> {
         let storage = self.clone();
         files.into_iter().map(move |file| {
             let (folder, path, layout) = match file.is_named {
@@ -188,7 +197,7 @@ impl Storage {
     }
 
     /// Removes a job's uploads.
-    pub async fn remove(&self, id: Uuid) -> Result<()> {
+    pub async fn remove(&self, id: JobId) -> Result<()> {
         let Some(folder) = &self.on_disk else {
             let objects = &self.uploads.objects;
             let files = objects.list(Some(&self.uploads.join(&id.to_string()))).map_ok(|file| file.location);
@@ -198,39 +207,6 @@ impl Storage {
         match tokio::fs::remove_dir_all(folder.join(id.to_string())).await {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Code::Unavailable.because(error.to_string())),
             _ => Ok(()),
-        }
-    }
-}
-
-/// What an error means if the file is one that a job has named.
-pub(super) fn of_named(error: object_store::Error) -> Error {
-    use object_store::Error::{NotFound, PermissionDenied, Precondition};
-    Code::UnreadableInput.because(match error {
-        NotFound { .. } => "there is no such file; the URL of a folder ends in a slash",
-        Precondition { .. } => "the file changed after the job was submitted; submit it again",
-        PermissionDenied { .. } => "termsift may not read this file",
-        other if io_kind(&other) == Some(io::ErrorKind::PermissionDenied) => "termsift may not read this file",
-        other => return other.into(),
-    })
-}
-
-fn io_kind(error: &object_store::Error) -> Option<io::ErrorKind> {
-    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.find_map(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind)
-}
-
-impl From<object_store::Error> for Error {
-    fn from(error: object_store::Error) -> Self {
-        match (io_kind(&error), &error) {
-            (_, object_store::Error::NotFound { .. }) => Code::Internal
-                .because("an upload is gone from the storage; check that every process has one --storage-url"),
-            (Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge), _) => {
-                io::Error::from(io::ErrorKind::StorageFull).into()
-            }
-            _ => {
-                tracing::error!(%error, "the storage failed");
-                Code::Unavailable.because("the storage cannot be reached just now; try again shortly")
-            }
         }
     }
 }

@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
-use utoipa::ToSchema;
-use uuid::Uuid;
-
-use crate::{
-    corpus::CorpusReport,
-    error::Error,
-    pipeline::{FieldReport, Options, PageStatus, SeedReport},
-    querylog::LogReport,
-    text::segment::Language,
+use termsift_corpus::CorpusReport;
+use termsift_language::language::Language;
+use termsift_mine::PageStatus;
+use termsift_querylog::{
+    LogReport,
+    ranking::{FieldReport, SeedReport},
 };
+use utoipa::ToSchema;
+
+use super::ids::JobId;
+use crate::{error::Error, options::Options};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, sqlx::Type)]
 #[sqlx(type_name = "text", rename_all = "lowercase")]
@@ -80,11 +81,23 @@ pub struct Upload {
 }
 
 /// All that a worker needs to know.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Request {
+    /// That of `VERSION` when it was stored. The first requests were stored without one, and have 0.
+    #[serde(default)]
+    pub version: u32,
     pub seeds: Vec<String>,
     pub options: Options,
     pub uploads: Vec<Upload>,
+}
+
+impl Request {
+    /// Raised whenever an older termsift would misread a request, or a newer one must read the old ones another way.
+    pub const VERSION: u32 = 1;
+
+    pub fn new(seeds: Vec<String>, options: Options, uploads: Vec<Upload>) -> Self {
+        Self { version: Self::VERSION, seeds, options, uploads }
+    }
 }
 
 /// What the finished steps have found.
@@ -124,11 +137,13 @@ pub struct JobProgress {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Job {
-    pub id: Uuid,
+    #[schema(value_type = Uuid)]
+    pub id: JobId,
     pub status: Status,
     pub progress: JobProgress,
     /// The stored log, which other jobs can use too.
-    pub log_id: Option<Uuid>,
+    #[schema(value_type = Option<Uuid>)]
+    pub log_id: Option<JobId>,
     /// Without the lists `dictionary` and `stop_list`.
     pub options: Options,
     pub seeds: Vec<SeedReport>,
@@ -153,7 +168,8 @@ pub struct Job {
 /// A stored click graph.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Log {
-    pub id: Uuid,
+    #[schema(value_type = Uuid)]
+    pub id: JobId,
     pub status: Status,
     pub progress: JobProgress,
     pub report: Option<LogReport>,
@@ -169,30 +185,34 @@ impl From<Job> for Log {
     }
 }
 
-#[derive(sqlx::FromRow)]
+/// A row of the view `job_views`.
 pub(super) struct JobRow {
-    id: Uuid,
-    log_id: Option<Uuid>,
-    status: Status,
-    step: Step,
-    done: i64,
-    total: Option<i64>,
-    seconds_left: Option<i64>,
-    options: Json<Options>,
-    summary: Json<Summary>,
-    log_summary: Option<Json<Summary>>,
-    error: Option<Json<Error>>,
-    created_at: DateTime<Utc>,
-    started_at: Option<DateTime<Utc>>,
-    finished_at: Option<DateTime<Utc>>,
+    pub id: JobId,
+    pub log_id: Option<JobId>,
+    pub status: Status,
+    pub step: Step,
+    pub done: i64,
+    pub total: Option<i64>,
+    pub seconds_left: Option<i64>,
+    pub options: Json<Options>,
+    pub summary: Json<Summary>,
+    pub log_summary: Option<Json<Summary>>,
+    pub error: Option<Json<Error>>,
+    pub created_at: DateTime<Utc>,
+    pub started_at: Option<DateTime<Utc>>,
+    pub finished_at: Option<DateTime<Utc>>,
 }
 
 impl From<JobRow> for Job {
     fn from(row: JobRow) -> Self {
-        let (Json(own), log) = (row.summary, row.log_summary.unwrap_or_default().0);
+        let Json(own) = row.summary;
+        let Json(log) = row.log_summary.unwrap_or_default();
         let report = own.report.or(log.report);
         let warnings =
             report.iter().flat_map(|report| report.warnings.clone()).chain(own.warnings.into_values().flatten());
+        // The time to read a log belongs to the job that brought it.
+        let mut timings = if row.options.log_id.is_none() { log.timings } else { BTreeMap::new() };
+        timings.extend(own.timings);
         let progress = JobProgress {
             step: row.step,
             done: row.done as u64,
@@ -205,8 +225,7 @@ impl From<JobRow> for Job {
             progress,
             log_id: row.log_id,
             warnings: warnings.collect(),
-            // The time to read a log belongs to the job that brought it.
-            timings: log.timings.into_iter().filter(|_| row.options.log_id.is_none()).chain(own.timings).collect(),
+            timings,
             options: row.options.0,
             seeds: own.seeds,
             field: own.field,

@@ -10,11 +10,12 @@ const OPEN: [&str; 3] = ["/health", "/ready", "/dictionaries/{token}"];
 
 /// Every other operation.
 async fn operations(client: &Client) -> Vec<(Method, String)> {
-    let (spec, mut operations) = (client.get("/openapi.json").await.json(), Vec::new());
+    let spec = client.get("/openapi.json").await.json();
+    let mut operations = Vec::new();
     for (path, methods) in spec["paths"].as_object().unwrap().iter().filter(|(path, _)| !OPEN.contains(&path.as_str()))
     {
-        let (methods, path) =
-            (methods.as_object().unwrap().keys(), path.replace("{stage}", "terms").replace("{mined_rank}", "1"));
+        let methods = methods.as_object().unwrap().keys();
+        let path = path.replace("{stage}", "terms").replace("{mined_rank}", "1");
         operations.extend(methods.map(|method| (method.to_uppercase().parse().unwrap(), path.clone())));
     }
     assert!(operations.len() > 15);
@@ -46,7 +47,8 @@ async fn without_keys_no_web_page_or_proxy_can_drive_the_server() {
 #[tokio::test]
 async fn once_there_is_a_key_every_route_needs_a_live_one() {
     let server = Server::start().await;
-    let (kept, revoked) = (server.client_of("ann"), server.client_of("ann"));
+    let kept = server.client_of("ann");
+    let revoked = server.client_of("ann");
     revoked.get("/jobs").await.json();
     server.place.run(&["keys", "revoke", revoked.key.as_ref().unwrap()]).ok();
     for (method, path) in operations(&server).await {
@@ -74,7 +76,8 @@ async fn once_there_is_a_key_every_route_needs_a_live_one() {
 #[tokio::test]
 async fn an_owner_sees_only_their_own() {
     let server = Server::start().await;
-    let (ann, bob) = (server.client_of("ann"), server.client_of("bob"));
+    let ann = server.client_of("ann");
+    let bob = server.client_of("bob");
     let post = |client: &Client| {
         send(client.request(Method::POST, "/jobs").header("idempotency-key", "k").multipart(pests(json!({}))))
     };

@@ -46,7 +46,8 @@ async fn a_webhook_is_signed_and_repeated_until_it_is_taken() {
     let server = Server::with(&["--crawl-networks", "127.0.0.2/32"]).await;
     let secret = server.get("/webhook-secret").await.json()["secret"].as_str().unwrap().to_owned();
     let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap()).unwrap();
-    let (id, mut message_ids) = (server.mine(pests(json!({"webhook_url": url}))).await, Vec::new());
+    let id = server.mine(pests(json!({"webhook_url": url}))).await;
+    let mut message_ids = Vec::new();
     for status in [StatusCode::BAD_GATEWAY, StatusCode::NO_CONTENT] {
         let (headers, body, answer) = until("a webhook", async || calls.try_recv().ok()).await;
         let header = |name: &str| headers[format!("webhook-{name}")].to_str().unwrap().to_owned();
@@ -82,18 +83,21 @@ async fn webhooks_have_a_guard_of_their_own() {
 
 #[tokio::test]
 async fn events_and_waits_follow_a_job_to_its_end() {
-    let (server, site) = (Server::start().await, ExampleSite::closed().await);
+    let server = Server::start().await;
+    let site = ExampleSite::closed().await;
     let id = site.hold_a_job(&server).await;
     assert_eq!(server.get(&format!("/jobs/{id}?wait=1")).await.json()["status"], "running");
     let mut stream = server.request(Method::GET, &format!("/jobs/{id}/events")).send().await.unwrap();
     assert_eq!(stream.headers()["content-type"], "text/event-stream");
-    let (mut bytes, path) = (stream.chunk().await.unwrap().unwrap().to_vec(), format!("/jobs/{id}/terms?wait=120"));
+    let mut bytes = stream.chunk().await.unwrap().unwrap().to_vec();
+    let path = format!("/jobs/{id}/terms?wait=120");
     let (terms, ()) = tokio::join!(server.get(&path), async { site.open() });
     assert!(terms.json()["total"].as_u64() > Some(0));
     bytes.extend(stream.bytes().await.unwrap());
     let text = String::from_utf8(bytes).unwrap();
     let events: Vec<_> = text.split("\n\n").filter_map(|event| event.split_once("\ndata: ")).collect();
-    let (first, last) = (events[0], events[events.len() - 1]);
+    let first = events[0];
+    let last = events[events.len() - 1];
     assert_eq!((first.0, &first.1.parse::<Value>().unwrap()["progress"]["step"]), ("event: progress", &json!("pages")));
     assert_eq!((last.0, last.1.parse().unwrap()), ("event: done", server.succeeded(&id).await));
     assert_eq!(server.post_form("/jobs?wait=120", pests(json!({}))).await.json()["status"], "succeeded");
@@ -116,8 +120,10 @@ async fn requests_have_ids_that_the_json_log_repeats() {
 
 #[tokio::test]
 async fn metrics_show_the_queue_the_steps_and_the_crawl() {
-    let (server, site) = (Server::with(&["--workers", "1"]).await, ExampleSite::closed().await);
-    let (held, waiting) = (site.hold_a_job(&server).await, server.store_log().await);
+    let server = Server::with(&["--workers", "1"]).await;
+    let site = ExampleSite::closed().await;
+    let held = site.hold_a_job(&server).await;
+    let waiting = server.store_log().await;
     let text = server.get("/metrics").await.text();
     for status in ["queued", "running"] {
         assert!(text.contains(&format!("termsift_queue_depth{{status=\"{status}\"}} 1\n")), "{text}");

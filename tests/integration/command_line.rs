@@ -31,7 +31,8 @@ async fn the_command_line_ranks_as_the_service_does() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn mine_crawls_the_clicked_pages() {
-    let (site, log) = (ExampleSite::opened().await, tempfile::NamedTempFile::new().unwrap());
+    let site = ExampleSite::opened().await;
+    let log = tempfile::NamedTempFile::new().unwrap();
     fs::write(&log, site.log()).unwrap();
     let crawl = ["--log", log.path().to_str().unwrap(), "--crawl-networks", "127.0.0.1/32", "--crawl-delay-ms", "0"];
     let printed = cli(&[&["mine", "--top", "40"], &EXAMPLE[2..], &crawl].concat()).ok();

@@ -7,10 +7,13 @@ use std::{
 
 use clap::{Args, Command, FromArgMatches};
 use termsift::{
-    crawl::{CrawlSettings, Crawled, Crawler, LocalMemory, Memory, Networks, Refusal, guarded_client},
+    crawl::{CrawlSettings, Crawler, LocalMemory, Memory, Networks, Refusal, guarded_client},
     error::Code,
-    pipeline::outcome::PageStatus::{self, *},
-    progress::Progress,
+};
+use termsift_input::progress::Progress;
+use termsift_mine::{
+    Crawled,
+    outcome::PageStatus::{self, *},
 };
 use tokio::{net::TcpSocket, time::sleep};
 use url::Url;
@@ -105,7 +108,8 @@ mod guard {
 
     #[tokio::test]
     async fn the_operators_proxy_is_used_and_targets_are_still_checked() {
-        let (proxy, site) = (Site::start().await, Site::at("127.0.0.2", "").await);
+        let proxy = Site::start().await;
+        let site = Site::at("127.0.0.2", "").await;
         let flags = format!("networks=127.0.0.2 proxy={}", proxy.url("/"));
         let crawled = crawl(&flags, vec![site.url("/a"), by_name(proxy.url("/b"))]).await;
         assert_eq!(statuses(&crawled), [Fetched, Refused]);
@@ -173,7 +177,9 @@ mod manners {
     async fn the_delay_holds_across_jobs_and_a_longer_crawl_delay_wins() {
         for (robots, delay) in [("Crawl-delay: 0.01", 100), ("Crawl-delay: 0.2", 200)] {
             let site = Site::at("127.0.0.1", &format!("User-agent: *\n{robots}")).await;
-            let (crawler, memory, progress) = (crawler("delay-ms=100"), LocalMemory::default(), Progress::default());
+            let crawler = crawler("delay-ms=100");
+            let memory = LocalMemory::default();
+            let progress = Progress::default();
             let job = |path| crawler.crawl(site.many(path, 3), &memory, &progress);
             tokio::try_join!(job("/a"), job("/b")).unwrap();
             let (time, requests) = site.span();
@@ -185,7 +191,8 @@ mod manners {
     async fn retry_after_pauses_the_whole_host() {
         let site = Site::start().await;
         let crawler = crawler("host-concurrency=1");
-        let (memory, progress) = (LocalMemory::default(), Progress::default());
+        let memory = LocalMemory::default();
+        let progress = Progress::default();
         let second_job = async {
             until(|| site.hits().len() == 2).await;
             crawler.crawl(site.urls(&["/a"]), &memory, &progress).await
@@ -217,8 +224,10 @@ mod manners {
 
     #[tokio::test]
     async fn slow_and_dead_hosts_do_not_hold_up_the_others() {
-        let (slow, patient) = (Site::start().await, Site::at("127.0.0.1", "User-agent: *\nCrawl-delay: 2").await);
-        let (good, dead) = (Site::start().await, TcpSocket::new_v4().unwrap());
+        let slow = Site::start().await;
+        let patient = Site::at("127.0.0.1", "User-agent: *\nCrawl-delay: 2").await;
+        let good = Site::start().await;
+        let dead = TcpSocket::new_v4().unwrap();
         dead.bind("127.0.0.1:0".parse().unwrap()).unwrap();
         let dead_urls = (0..20).map(|page| format!("http://{}/{page}", dead.local_addr().unwrap()).parse().unwrap());
         let urls = [slow.many("/hang", 20), patient.many("/a", 20), dead_urls.collect(), good.many("/a", 20)].concat();
@@ -286,7 +295,8 @@ mod bounds {
 
     #[tokio::test]
     async fn the_page_cap_keeps_the_best_pages_and_says_that_it_cut() {
-        let (best, rest) = (Site::start().await, Site::start().await);
+        let best = Site::start().await;
+        let rest = Site::start().await;
         let crawled = crawl("max-pages=4", [best.many("/a", 4), rest.many("/a", 2)].concat()).await;
         assert_eq!(statuses(&crawled), [&[Fetched; 4][..], &[NotAttempted; 2]].concat());
         assert!(crawled.warnings[0].contains("2 of 6") && crawled.warnings[0].contains("--crawl-max-pages"));
@@ -295,7 +305,8 @@ mod bounds {
 
     #[tokio::test]
     async fn the_deadline_keeps_the_best_pages_and_says_that_it_cut() {
-        let (site, stuck) = (Site::start().await, Site::start().await);
+        let site = Site::start().await;
+        let stuck = Site::start().await;
         let started = Instant::now();
         let crawled = crawl("delay-ms=200 deadline=2s", [site.many("/a", 100), stuck.urls(&["/hang"])].concat()).await;
         assert!(started.elapsed() < Duration::from_secs(5));
@@ -308,7 +319,8 @@ mod bounds {
     async fn the_time_left_follows_the_delay_and_never_passes_the_deadline() {
         for (deadline, expected) in [("1h", 495..3000), ("1m", 45..61)] {
             let site = Site::at("127.0.0.1", "User-agent: *\nCrawl-delay: 0.5").await;
-            let (crawler, memory) = (crawler(&format!("deadline={deadline}")), LocalMemory::default());
+            let crawler = crawler(&format!("deadline={deadline}"));
+            let memory = LocalMemory::default();
             let progress = Progress::default();
             tokio::select! {
                 _ = crawler.crawl(site.many("/a", 1000), &memory, &progress) => panic!("the crawl ended"),
@@ -322,7 +334,9 @@ mod bounds {
     #[tokio::test]
     async fn cancelling_ends_every_request_and_frees_the_crawler() {
         let site = Site::start().await;
-        let (crawler, memory, progress) = (crawler("concurrency=2"), LocalMemory::default(), Progress::default());
+        let crawler = crawler("concurrency=2");
+        let memory = LocalMemory::default();
+        let progress = Progress::default();
         let cancel = async {
             until(|| site.hits().len() == 3).await;
             progress.stop();
@@ -354,7 +368,9 @@ async fn pages_come_back_in_order_under_the_urls_asked_for() {
 #[tokio::test]
 async fn jobs_that_run_together_fetch_each_page_once() {
     let site = Site::start().await;
-    let (crawler, memory, progress) = (crawler(""), LocalMemory::default(), Progress::default());
+    let crawler = crawler("");
+    let memory = LocalMemory::default();
+    let progress = Progress::default();
     let job = || crawler.crawl([site.many("/a", 5), site.many("/to//b", 3)].concat(), &memory, &progress);
     tokio::try_join!(job(), job()).unwrap();
     assert_eq!(site.hits().len(), 1 + 5 + 3 + 1);
@@ -362,7 +378,8 @@ async fn jobs_that_run_together_fetch_each_page_once() {
 
 #[tokio::test]
 async fn a_page_that_was_too_large_is_fetched_once_the_cap_is_raised() {
-    let (site, memory) = (Site::start().await, LocalMemory::default());
+    let site = Site::start().await;
+    let memory = LocalMemory::default();
     assert_eq!(statuses(&crawl_with(&memory, "max-size=100B", site.urls(&["/a"])).await), [Failed]);
     assert_eq!(statuses(&crawl_with(&memory, "", site.urls(&["/a"])).await), [Fetched]);
 }

@@ -7,11 +7,13 @@ use sqlx::PgPool;
 use termsift::{
     crawl::Memory,
     jobs::crawl_memory::StoredMemory,
-    pipeline::outcome::PageStatus::*,
-    progress::Progress,
-    store::crawl::{forget_job, purge_expired},
+    store::{
+        crawl::{forget_job, purge_expired},
+        ids::JobId,
+    },
 };
-use uuid::Uuid;
+use termsift_input::progress::Progress;
+use termsift_mine::outcome::PageStatus::*;
 
 use crate::{
     crawl::{crawl_with, crawler, statuses, text},
@@ -22,7 +24,7 @@ use crate::{
 const MINUTE: Duration = Duration::from_mins(1);
 
 fn job(pool: &PgPool, owner: &str) -> StoredMemory {
-    StoredMemory { pool: pool.clone(), owner: owner.into(), job: Uuid::new_v4() }
+    StoredMemory { pool: pool.clone(), owner: owner.into(), job: JobId::random() }
 }
 
 async fn cached_pages(pool: &PgPool) -> i64 {
@@ -31,7 +33,8 @@ async fn cached_pages(pool: &PgPool) -> i64 {
 
 #[tokio::test]
 async fn a_second_job_fetches_nothing_twice() {
-    let (pool, site) = (database().await, Site::at("127.0.0.1", "/rules").await);
+    let pool = database().await;
+    let site = Site::at("127.0.0.1", "/rules").await;
     let long = format!("/a?{}", (0..1500).map(|number| number.to_string()).collect::<String>());
     let urls = site.urls(&["/to//b", &long, "/status/404", "/soft-404", "/ping", "/private"]);
     let first = crawl_with(&job(&pool, "a"), "", urls.clone()).await;
@@ -44,8 +47,11 @@ async fn a_second_job_fetches_nothing_twice() {
 
 #[tokio::test]
 async fn a_resumed_job_fetches_only_what_it_lacked() {
-    let (pool, site) = (database().await, Site::start().await);
-    let (memory, crawler, progress) = (job(&pool, "a"), crawler("host-concurrency=1"), Progress::default());
+    let pool = database().await;
+    let site = Site::start().await;
+    let memory = job(&pool, "a");
+    let crawler = crawler("host-concurrency=1");
+    let progress = Progress::default();
     let urls = site.urls(&["/a", "/b", "/hang", "/c"]);
     let is_stuck = async {
         while site.hits().len() < 4 {
@@ -62,7 +68,8 @@ async fn a_resumed_job_fetches_only_what_it_lacked() {
 
 #[tokio::test]
 async fn a_passing_fault_is_not_remembered() {
-    let (pool, site) = (database().await, Site::start().await);
+    let pool = database().await;
+    let site = Site::start().await;
     for expected in [Failed, Fetched] {
         assert_eq!(statuses(&crawl_with(&job(&pool, "a"), "", site.urls(&["/once/501"])).await), [expected]);
     }
@@ -70,7 +77,8 @@ async fn a_passing_fault_is_not_remembered() {
 
 #[tokio::test]
 async fn owners_share_robots_txt_but_no_text() {
-    let (pool, site) = (database().await, Site::start().await);
+    let pool = database().await;
+    let site = Site::start().await;
     for owner in ["a", "b"] {
         assert_eq!(statuses(&crawl_with(&job(&pool, owner), "", site.urls(&["/etag"])).await), [Fetched]);
     }
@@ -79,7 +87,8 @@ async fn owners_share_robots_txt_but_no_text() {
 
 #[tokio::test]
 async fn an_expired_page_is_revalidated() {
-    let (pool, site) = (database().await, Site::start().await);
+    let pool = database().await;
+    let site = Site::start().await;
     let urls = site.urls(&["/etag", "/dated", "/changing", "/a"]);
     let first = crawl_with(&job(&pool, "a"), "", urls.clone()).await;
     for version in ["v1", "v2"] {
@@ -92,7 +101,8 @@ async fn an_expired_page_is_revalidated() {
 
 #[tokio::test]
 async fn the_delay_holds_across_workers() {
-    let (pool, site) = (database().await, Site::start().await);
+    let pool = database().await;
+    let site = Site::start().await;
     let worker = async |path| crawl_with(&job(&pool, path), "delay-ms=100", site.many(path, 4)).await;
     join_all(["/a", "/b", "/c"].map(worker)).await;
     let (time, requests) = site.span();
@@ -116,7 +126,8 @@ async fn one_of_many_rivals_gets_the_turn_and_a_pause_is_never_shortened() {
 
 #[tokio::test]
 async fn a_page_goes_with_the_last_job_that_used_it() {
-    let (pool, site) = (database().await, Site::start().await);
+    let pool = database().await;
+    let site = Site::start().await;
     let jobs = [job(&pool, "a"), job(&pool, "a"), job(&pool, "a")];
     for (job, paths) in jobs.iter().zip([["/shared", "/a"], ["/shared", "/b"], ["/shared", "/b"]]) {
         crawl_with(job, "", site.urls(&paths)).await;
@@ -129,7 +140,8 @@ async fn a_page_goes_with_the_last_job_that_used_it() {
 
 #[tokio::test]
 async fn purging_keeps_what_is_fresh_or_can_be_revalidated() {
-    let (pool, site) = (database().await, Site::start().await);
+    let pool = database().await;
+    let site = Site::start().await;
     let memory = job(&pool, "a");
     crawl_with(&memory, "cache-expiry=0s", site.urls(&["/etag", "/a", "/status/404"])).await;
     crawl_with(&memory, "", site.urls(&["/b"])).await;
@@ -144,7 +156,8 @@ async fn purging_keeps_what_is_fresh_or_can_be_revalidated() {
 
 #[tokio::test]
 async fn purging_removes_the_pages_that_a_job_kept_after_it_was_deleted() {
-    let (pool, site) = (database().await, Site::start().await);
+    let pool = database().await;
+    let site = Site::start().await;
     assert_eq!(statuses(&crawl_with(&job(&pool, "a"), "", site.urls(&["/etag"])).await), [Fetched]);
     purge_expired(&pool).await.unwrap();
     assert_eq!(cached_pages(&pool).await, 0);

@@ -35,7 +35,8 @@ async fn attempts(server: &Server) -> Vec<i32> {
 
 #[tokio::test]
 async fn a_dead_workers_job_resumes_after_its_last_finished_step() {
-    let (server, site) = (Server::with(&["--workers", "0"]).await, ExampleSite::closed().await);
+    let server = Server::with(&["--workers", "0"]).await;
+    let site = ExampleSite::closed().await;
     let mut first = server.place.worker().await;
     let id = site.hold_a_job(&server).await;
     first.end(SIGKILL).await;
@@ -53,7 +54,8 @@ async fn a_frozen_worker_that_wakes_up_changes_nothing() {
     let server = Server::with(&["--workers", "0"]).await;
     let mut barrier = server.pool().begin().await.unwrap();
     sqlx::query("lock table terms in exclusive mode").execute(&mut *barrier).await.unwrap();
-    let (mut stale, id) = (server.place.worker().await, server.submit(pests(json!({}))).await);
+    let mut stale = server.place.worker().await;
+    let id = server.submit(pests(json!({}))).await;
     server
         .until_sql(
             "select true from pg_locks where relation = 'terms'::regclass and not granted
@@ -74,7 +76,8 @@ async fn a_frozen_worker_that_wakes_up_changes_nothing() {
 #[tokio::test]
 async fn a_lost_lease_can_write_nothing() {
     let server = Server::with(&["--workers", "0"]).await;
-    let (pool, log_id) = (server.pool(), server.store_log().await);
+    let pool = server.pool();
+    let log_id = server.store_log().await;
     let stale = queue::claim(&pool, None).await.unwrap().unwrap().lease;
     server.execute(EXPIRE_LEASES).await;
     queue::claim(&pool, None).await.unwrap().unwrap();
@@ -89,7 +92,8 @@ async fn a_lost_lease_can_write_nothing() {
 
 #[tokio::test]
 async fn a_job_that_kills_five_workers_fails_and_can_be_retried() {
-    let (server, site) = (Server::with(&["--workers", "0"]).await, ExampleSite::closed().await);
+    let server = Server::with(&["--workers", "0"]).await;
+    let site = ExampleSite::closed().await;
     let id = server.submit(site.job()).await;
     for death in 1..=5 {
         let mut worker = server.place.worker().await;
@@ -110,7 +114,8 @@ async fn a_job_that_kills_five_workers_fails_and_can_be_retried() {
 
 #[tokio::test]
 async fn cancel_hangs_up_a_crawl_and_retry_goes_on_from_there() {
-    let (server, site) = (Server::start().await, ExampleSite::closed().await);
+    let server = Server::start().await;
+    let site = ExampleSite::closed().await;
     let id = site.hold_a_job(&server).await;
     assert_eq!(server.post(&format!("/jobs/{id}/cancel")).await.json()["status"], "cancelled");
     site.until_holding(false).await;
@@ -139,7 +144,8 @@ async fn cancel_frees_a_worker_that_is_inside_a_solver() {
 
 #[tokio::test]
 async fn sigterm_hands_a_job_back_or_lets_it_finish() {
-    let (server, site) = (Server::with(&["--drain-seconds", "0"]).await, ExampleSite::closed().await);
+    let server = Server::with(&["--drain-seconds", "0"]).await;
+    let site = ExampleSite::closed().await;
     let id = site.hold_a_job(&server).await;
     let server = server.end(SIGTERM).await.serve(&["--workers", "0"]).await;
     assert_eq!(server.get(&format!("/jobs/{id}")).await.json()["status"], "queued");
@@ -157,7 +163,8 @@ async fn sigterm_hands_a_job_back_or_lets_it_finish() {
 
 #[tokio::test]
 async fn an_outage_answers_503_passes_by_itself_and_is_no_attempt() {
-    let (postgres, site) = (Place::embedded(), ExampleSite::closed().await);
+    let postgres = Place::embedded();
+    let site = ExampleSite::closed().await;
     let cluster = open_cluster(postgres.data.path()).await;
     let server = Place::embedded().serve(&["--database-url", &postgres.database_url()]).await;
     let id = site.hold_a_job(&server).await;
@@ -276,7 +283,8 @@ async fn an_upload_that_either_end_drops_leaves_nothing() {
 
 #[tokio::test]
 async fn a_job_past_the_memory_budget_fails_and_the_server_lives() {
-    let (server, site) = (Server::with(&["--memory-budget", "1MiB"]).await, ExampleSite::closed().await);
+    let server = Server::with(&["--memory-budget", "1MiB"]).await;
+    let site = ExampleSite::closed().await;
     let error = &server.ended(&server.submit(site.job()).await).await["error"];
     assert!(
         error["code"] == "limit_exceeded" && error["detail"].as_str().unwrap().contains("--memory-budget"),

@@ -38,10 +38,12 @@ impl ExampleSite {
             (url.replace("https:/", ""), format!("<title>{title}</title>{menu}<article><p>{text}</p></article>"))
         };
         let pages: HashMap<_, _> = example("pages.jsonl").lines().map(|line| html(line.parse().unwrap())).collect();
-        let ((is_open, mut opened), held) = (watch::channel(false), Arc::new(()));
+        let (is_open, mut opened) = watch::channel(false);
+        let held = Arc::new(());
         let holder = Arc::downgrade(&held);
         let answer = move |uri: Uri| async move {
-            let (page, _held) = (pages.get(uri.path()).ok_or(StatusCode::NOT_FOUND)?, holder.upgrade());
+            let page = pages.get(uri.path()).ok_or(StatusCode::NOT_FOUND)?;
+            let _held = holder.upgrade();
             _ = opened.wait_for(|&is_open| is_open).await;
             Ok::<_, StatusCode>(Html(page.clone()))
         };

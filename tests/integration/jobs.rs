@@ -12,7 +12,8 @@ use crate::{
 
 #[tokio::test]
 async fn a_log_and_seeds_give_ranked_terms_from_crawled_pages() {
-    let (server, site) = (Server::start().await, ExampleSite::opened().await);
+    let server = Server::start().await;
+    let site = ExampleSite::opened().await;
     let log = site.log().replace("rice-blast", "gone");
     let accepted =
         server.post_form("/jobs", form(&[("seeds", &example("seeds.txt")), ("log", &log)], manifold(json!({})))).await;
@@ -43,7 +44,8 @@ async fn a_log_and_seeds_give_ranked_terms_from_crawled_pages() {
 
 #[tokio::test]
 async fn queries_are_served_before_terms_are() {
-    let (server, site) = (Server::start().await, ExampleSite::closed().await);
+    let server = Server::start().await;
+    let site = ExampleSite::closed().await;
     let id = site.hold_a_job(&server).await;
     assert!(column(&server.results(&id, "queries").await, "query").contains(&"稻飞虱防治".into()));
     assert!(server.get(&format!("/jobs/{id}/terms")).await.problem(409, "not_ready").contains("running"));
@@ -51,7 +53,8 @@ async fn queries_are_served_before_terms_are() {
 
 #[tokio::test]
 async fn pages_outside_the_crawl_networks_are_refused() {
-    let (server, site) = (Server::with(&["--crawl-networks", "127.0.0.2/32"]).await, ExampleSite::closed().await);
+    let server = Server::with(&["--crawl-networks", "127.0.0.2/32"]).await;
+    let site = ExampleSite::closed().await;
     let id = server.submit(site.job()).await;
     assert_eq!(server.ended(&id).await["error"]["code"], "no_pages");
     let outcomes = column(&server.results(&id, "pages").await, "status");
@@ -61,7 +64,9 @@ async fn pages_outside_the_crawl_networks_are_refused() {
 #[tokio::test]
 async fn bad_requests_are_refused_at_once_and_leave_nothing() {
     let server = Server::with(&["--max-upload", "1MiB"]).await;
-    let (log, seeds, huge) = (example("log.tsv"), example("seeds.txt"), "x".repeat(2 << 20));
+    let log = example("log.tsv");
+    let seeds = example("seeds.txt");
+    let huge = "x".repeat(2 << 20);
     let refusals = [
         (pests(json!({"alpah": 0.5})), 422, "invalid_options", "alpah"),
         (pests(json!({"alpha": 2})), 422, "invalid_options", "alpha must be"),
@@ -125,7 +130,8 @@ async fn unusable_seeds_are_named_and_the_log_can_be_used_again() {
 async fn a_stored_log_ranks_as_an_uploaded_one_does() {
     let server = Server::start().await;
     let log_id = server.store_log().await;
-    let (reused, uploaded) = (server.submit_on(&log_id).await.id(), server.mine(pests(json!({}))).await);
+    let reused = server.submit_on(&log_id).await.id();
+    let uploaded = server.mine(pests(json!({}))).await;
     assert_eq!(server.succeeded(&reused).await["log_id"], log_id);
     assert_eq!(server.results(&reused, "queries").await, server.results(&uploaded, "queries").await);
     let log = server.get(&format!("/logs/{log_id}")).await.json();
@@ -135,9 +141,12 @@ async fn a_stored_log_ranks_as_an_uploaded_one_does() {
 #[tokio::test]
 async fn lists_are_paged_and_filtered() {
     let server = Server::with(&["--workers", "0"]).await;
-    let (log_id, other) = (server.store_log().await, server.submit(pests(json!({}))).await);
-    let (first, second) = (server.submit_on(&log_id).await, server.submit_on(&log_id).await.id());
-    let (time, first) = (first.json()["created_at"].as_str().unwrap().to_owned(), first.id());
+    let log_id = server.store_log().await;
+    let other = server.submit(pests(json!({}))).await;
+    let first = server.submit_on(&log_id).await;
+    let second = server.submit_on(&log_id).await.id();
+    let time = first.json()["created_at"].as_str().unwrap().to_owned();
+    let first = first.id();
     server.post(&format!("/jobs/{first}/cancel")).await.json();
     for (query, total, ids) in [
         (String::new(), 3, vec![&second, &first, &other]),
@@ -164,7 +173,8 @@ fn pdf(content: &str) -> String {
         &format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ];
-    let (mut file, mut index) = (String::from("%PDF-1.4\n"), String::from("xref\n0 6\n0000000000 65535 f \n"));
+    let mut file = String::from("%PDF-1.4\n");
+    let mut index = String::from("xref\n0 6\n0000000000 65535 f \n");
     for (object, number) in objects.iter().zip(1..) {
         index += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");

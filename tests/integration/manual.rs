@@ -8,7 +8,9 @@ use crate::support::{Ran, Server, example, repository};
 
 /// The commands of a page as one script, and their output.
 fn examples(page: &str) -> (String, String) {
-    let (mut script, mut output, mut goes_on) = (String::new(), String::new(), false);
+    let mut script = String::new();
+    let mut output = String::new();
+    let mut goes_on = false;
     let blocks = page.split("```console\n").skip(1).filter_map(|rest| rest.split("```").next());
     for line in blocks.flat_map(str::lines) {
         match line.strip_prefix("$ ").or(goes_on.then_some(line)) {
@@ -32,7 +34,8 @@ async fn every_example_prints_what_its_page_shows() {
         if script.is_empty() {
             continue;
         }
-        let (server, folder) = (Server::start().await, TempDir::new().unwrap());
+        let server = Server::start().await;
+        let folder = TempDir::new().unwrap();
         for name in ["log.tsv", "seeds.txt", "pages.jsonl"] {
             fs::write(folder.path().join(name), example(name)).unwrap();
         }

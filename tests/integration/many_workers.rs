@@ -28,7 +28,9 @@ fn texts(terms: Vec<Value>) -> Vec<(Value, Value)> {
 #[tokio::test]
 #[ignore = "needs SeaweedFS"]
 async fn two_servers_and_three_workers_on_s3_lose_nothing_when_one_of_each_is_killed() {
-    let (s3, site, shared) = (S3::start().await, ExampleSite::closed().await, Place::external().await);
+    let s3 = S3::start().await;
+    let site = ExampleSite::closed().await;
+    let shared = Place::external().await;
     let command = |place: &Place, role: &str, workers: &str| {
         let mut command = place.command(&[role, "--workers", workers, "--storage-url", "s3://lake/termsift"]);
         command.args(["--input-prefixes", "s3://lake/logs"]).envs(s3.variables.clone());
@@ -45,7 +47,9 @@ async fn two_servers_and_three_workers_on_s3_lose_nothing_when_one_of_each_is_ki
         process.logged("working").await;
         (process, place)
     };
-    let (mut first, second, mut doomed) = (serve().await, serve().await, work().await);
+    let mut first = serve().await;
+    let second = serve().await;
+    let mut doomed = work().await;
     let job = || form(&[("log", &long_log(site.log())), ("seeds", &example("seeds.txt"))], manifold(json!({})));
     let held = first.submit(job()).await;
     site.until_holding(true).await;
@@ -64,7 +68,8 @@ async fn two_servers_and_three_workers_on_s3_lose_nothing_when_one_of_each_is_ki
     let places = [&first.place, &second.place, &doomed.1, &others[0].1, &others[1].1];
     assert!(places.iter().all(|place| fs::read_dir(&place.data).unwrap().count() == 0));
 
-    let (log, pages) = (example("log.tsv"), example("pages.jsonl"));
+    let log = example("log.tsv");
+    let pages = example("pages.jsonl");
     s3.put("logs/五月 100%/part-0.tsv", long_log(log)).await;
     s3.put("logs/五月 100%/_SUCCESS", "not a log".into()).await;
     s3.put("logs/pages.jsonl", pages).await;
@@ -105,7 +110,8 @@ async fn a_job_reads_named_files_where_they_are_and_leaves_them_there() {
     let log_id = server.post_json("/logs", json!({"log_urls": [format!("{url}/log.tsv")]})).await.id();
     let options = manifold(json!({"log_id": log_id}));
     let named = json!({"pages_urls": [format!("{url}/pages.jsonl")], "seeds": seeds(), "options": options});
-    let (named, uploaded) = (server.post_json("/jobs", named).await.id(), server.mine(pests(json!({}))).await);
+    let named = server.post_json("/jobs", named).await.id();
+    let uploaded = server.mine(pests(json!({}))).await;
     assert_eq!(server.succeeded(&named).await["report"]["rows_read"], 122 + 20_000);
     assert_eq!(texts(server.results(&named, "terms").await), texts(server.results(&uploaded, "terms").await));
     server.delete(&format!("/jobs/{named}")).await;

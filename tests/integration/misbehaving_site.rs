@@ -60,11 +60,14 @@ impl Site {
     /// `robots` is the file's text, or the path of a page to serve in its place.
     pub async fn at(ip: &str, robots: &str) -> Self {
         let listener = TcpListener::bind((ip, 0)).await.unwrap();
-        let (address, log, robots) = (listener.local_addr().unwrap(), Arc::<Mutex<Log>>::default(), robots.to_owned());
+        let address = listener.local_addr().unwrap();
+        let log = Arc::<Mutex<Log>>::default();
+        let robots = robots.to_owned();
         let shared = log.clone();
         let server = tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
-                let (log, robots) = (shared.clone(), robots.clone());
+                let log = shared.clone();
+                let robots = robots.clone();
                 log.lock().unwrap().open += 1;
                 tokio::spawn(async move {
                     // The crawler hangs up on many of these pages.

@@ -27,7 +27,8 @@ async fn tables(pool: &PgPool) -> Vec<(String, Vec<String>)> {
 #[tokio::test]
 async fn user_ids_are_nowhere_and_queries_are_in_no_log_line() {
     const USER: &str = "secretuser";
-    let (place, site) = (Place::embedded(), ExampleSite::closed().await);
+    let place = Place::embedded();
+    let site = ExampleSite::closed().await;
     let mut command = place.command(&["serve"]);
     let server = place.serve_by(command.env("TERMSIFT_LOG", "termsift=trace")).await;
     let log = site.log().replace("\nu", &format!("\n{USER}")) + USER + "\n" + USER + "\t稻瘟病\ta\tb\tc\n";
@@ -66,10 +67,13 @@ async fn user_ids_are_nowhere_and_queries_are_in_no_log_line() {
 
 #[tokio::test]
 async fn deleting_the_last_job_on_a_log_leaves_nothing() {
-    let (server, site) = (Server::start().await, ExampleSite::opened().await);
-    let (crawled, supplied) = (server.mine(site.job()).await, server.mine(pests(json!({}))).await);
+    let server = Server::start().await;
+    let site = ExampleSite::opened().await;
+    let crawled = server.mine(site.job()).await;
+    let supplied = server.mine(pests(json!({}))).await;
     let log_id = server.succeeded(&supplied).await["log_id"].as_str().unwrap().to_owned();
-    let (reusing, log_path) = (server.submit_on(&log_id).await.id(), format!("/logs/{log_id}"));
+    let reusing = server.submit_on(&log_id).await.id();
+    let log_path = format!("/logs/{log_id}");
     assert_eq!(server.delete(&format!("/jobs/{supplied}")).await.status, 204);
     server.get(&format!("/jobs/{supplied}/terms")).await.problem(404, "not_found");
     server.succeeded(&reusing).await;
@@ -86,7 +90,8 @@ async fn deleting_the_last_job_on_a_log_leaves_nothing() {
 
 #[tokio::test]
 async fn deleting_a_running_job_stops_it_but_its_log_cannot_go_first() {
-    let (server, site) = (Server::start().await, ExampleSite::closed().await);
+    let server = Server::start().await;
+    let site = ExampleSite::closed().await;
     let path = format!("/jobs/{}", site.hold_a_job(&server).await);
     let log_path = format!("/logs/{}", server.get(&path).await.json()["log_id"].as_str().unwrap());
     server.delete(&log_path).await.problem(409, "conflict");

@@ -67,7 +67,8 @@ pub struct S3 {
 
 impl S3 {
     pub async fn start() -> Self {
-        let (folder, ports) = (TempDir::new().unwrap(), free_ports::<8>());
+        let folder = TempDir::new().unwrap();
+        let ports = free_ports::<8>();
         let credentials = json!([{"accessKey": "tester", "secretKey": "not-a-secret"}]);
         let config = json!({"identities": [{"name": "tester", "credentials": credentials, "actions": ["Admin"]}]});
         fs::write(folder.path().join("s3.json"), config.to_string()).unwrap();

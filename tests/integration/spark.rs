@@ -20,6 +20,7 @@ use tokio::{
 };
 
 use crate::{
+    cells,
     servers::{Daemon, free_ports, installed},
     support::{Server, cli, column, example, form, manifold, send, until},
 };
@@ -32,7 +33,9 @@ struct Spark {
 
 impl Spark {
     async fn start() -> Self {
-        let (home, folder, [port, ui_port]) = (installed("TERMSIFT_TEST_SPARK"), TempDir::new().unwrap(), free_ports());
+        let home = installed("TERMSIFT_TEST_SPARK");
+        let folder = TempDir::new().unwrap();
+        let [port, ui_port] = free_ports();
         let mut command = Command::new(home.join("bin/spark-submit"));
         command.env("SPARK_HOME", &home).env("SPARK_LOCAL_DIRS", folder.path());
         command.envs([("SPARK_LOCAL_IP", "127.0.0.1"), ("SPARK_SCALA_VERSION", "2.13")]);
@@ -43,6 +46,8 @@ impl Spark {
         );
         // Small jobs end before the optimising compiler has paid for itself.
         command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        // Dates must not depend on the cluster's time zone.
+        command.args(["--conf", "spark.sql.session.timeZone=Asia/Shanghai"]);
         command.args(settings.split(' ').flat_map(|setting| ["--conf".into(), format!("spark.{setting}")]));
         let spark = Self { daemon: Daemon::spawn(&mut command, folder), port, ui_port };
         until("Spark", async || TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
@@ -87,11 +92,15 @@ impl Spark {
 
     /// A URL that leads to the cluster, and all that the cluster has sent through it.
     async fn tapped(&self) -> (String, Arc<Mutex<Vec<u8>>>) {
-        let (listener, heard) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::<Mutex<Vec<u8>>>::default());
-        let (url, port, record) = (format!("sc://{}", listener.local_addr().unwrap()), self.port, Arc::clone(&heard));
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let heard = Arc::<Mutex<Vec<u8>>>::default();
+        let url = format!("sc://{}", listener.local_addr().unwrap());
+        let port = self.port;
+        let record = Arc::clone(&heard);
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
-                let ((mut asked, mut answer), record) = (client.into_split(), Arc::clone(&record));
+                let (mut asked, mut answer) = client.into_split();
+                let record = Arc::clone(&record);
                 let (mut answered, mut ask) = TcpStream::connect(("127.0.0.1", port)).await.unwrap().into_split();
                 tokio::spawn(async move { tokio::io::copy(&mut asked, &mut ask).await });
                 tokio::spawn(async move {
@@ -110,7 +119,7 @@ impl Spark {
 
 /// Simulated clicks on 20 topics. A topic's queries share its words, its pages and its users, with some noise.
 fn topical_log() -> String {
-    let mut draws = (0u64..).map(|draw| termsift::text::strings::hash(draw.to_le_bytes()));
+    let mut draws = (0u64..).map(|draw| termsift_input::strings::hash(draw.to_le_bytes()));
     let mut below = |bound: u64| draws.next().unwrap() % bound;
     let mut log = String::from("user\tquery\turl\tday\n");
     for user in 0..10_000 {
@@ -132,21 +141,25 @@ async fn a_whole_log_ranks_as_its_upload_does(spark: &Spark) {
     let odd = "cut short\nann\t稻飞虱\t/a\tone too many\nbob\t-\t/b\nnull\tRice Blast\t-\n\nbob\trice  blast\t/c\r\n";
     spark.write("example.tsv/1", &log);
     spark.write("example.tsv/2", &format!("{header}\n{odd}"));
-    let ((url, heard), [seeds, pages]) = (spark.tapped().await, ["seeds.txt", "pages.jsonl"].map(example));
+    let (url, heard) = spark.tapped().await;
+    let [seeds, pages] = ["seeds.txt", "pages.jsonl"].map(example);
     let server = Server::with(&["--spark-url", &url, "--spark-allow", &spark.path("")]).await;
     let on_spark =
         form(&[("seeds", &seeds), ("pages", &pages)], manifold(json!({"spark_log": spark.path("example.tsv")})));
     let uploaded =
         form(&[("log", &format!("{header}\n{rows}{odd}")), ("seeds", &seeds), ("pages", &pages)], manifold(json!({})));
-    let (on_spark, uploaded) = (server.submit(on_spark).await, server.mine(uploaded).await);
-    let (job, expected) = (succeeded(&server, &on_spark).await, server.succeeded(&uploaded).await);
+    let on_spark = server.submit(on_spark).await;
+    let uploaded = server.mine(uploaded).await;
+    let job = succeeded(&server, &on_spark).await;
+    let expected = server.succeeded(&uploaded).await;
 
     let skips = json!([{"reason": "wrong_columns", "rows": 2, "first_lines": []}, {"reason": "no_query", "rows": 1, "first_lines": []}]);
     assert_eq!(job["report"]["files"][0]["skipped"], skips);
     ["rows_read", "users", "urls"].iter().for_each(|count| assert_eq!(job["report"][count], expected["report"][count]));
     assert!(job["warnings"].to_string().contains("ranked a neighbourhood") && job["log_id"].is_null());
     for (list, field) in [("queries", "query"), ("terms", "term")] {
-        let (ours, exact) = (server.results(&on_spark, list).await, server.results(&uploaded, list).await);
+        let ours = server.results(&on_spark, list).await;
+        let exact = server.results(&uploaded, list).await;
         assert_eq!(ours.len(), exact.len());
         for item in &exact {
             let same = ours.iter().find(|other| other[field] == item[field]).unwrap();
@@ -163,7 +176,8 @@ fn titles_are_mined_and_a_bot_is_left_out_as_in_an_upload(spark: &Spark) {
     let titled = |row: &str| Some(format!("{}\t{}的危害与防治\n", row.rsplit_once('\t')?.0, row.split('\t').nth(1)?));
     let rows: String = example("log.tsv").lines().skip(1).filter_map(titled).collect();
     let bot: String = (0..600).map(|number| format!("bot\t稻飞虱防治广告{number}\t赌场\n")).collect();
-    let (path, url) = (spark.write("titled.tsv", &format!("user\tquery\ttitle\n{rows}{bot}")), spark.url());
+    let path = spark.write("titled.tsv", &format!("user\tquery\ttitle\n{rows}{bot}"));
+    let url = spark.url();
     let mine = |source: &[&str]| {
         let ran = cli(&[&["mine", "--seeds", "examples/pests/seeds.txt"], source].concat());
         assert!(ran.stderr.contains("1, with 600 searches"), "{ran:?}");
@@ -174,6 +188,12 @@ fn titles_are_mined_and_a_bot_is_left_out_as_in_an_upload(spark: &Spark) {
     let terms = mine(&["--spark-url", &url, "--spark-log", &path]);
     assert!(terms.contains(&"稻飞虱".into()) && !terms.contains(&"赌场".into()), "{terms:?}");
     assert_eq!(terms, mine(&["--log", &path]));
+}
+
+fn counts_and_dates_are_read_as_in_an_upload(spark: &Spark) {
+    cells::assert_every_case_passes(|log| {
+        vec!["--spark-url".into(), spark.url(), "--spark-log".into(), spark.write("cells.tsv", log)]
+    });
 }
 
 async fn a_neighbourhood_holds_the_best_queries_of_the_whole(spark: &Spark) {
@@ -229,7 +249,8 @@ async fn a_long_statement_gives_its_rows_and_another_can_be_cancelled(spark: &Sp
     is_running(false).await;
 
     view("late", 135).await;
-    let (started, id) = (Instant::now(), submit("slow.late").await.id());
+    let started = Instant::now();
+    let id = submit("slow.late").await.id();
     let look = async {
         let mut seen = HashSet::new();
         loop {
@@ -263,6 +284,7 @@ async fn jobs_run_on_a_cluster_and_leave_nothing_cached() {
     let spark = Spark::start().await;
     a_long_statement_gives_its_rows_and_another_can_be_cancelled(&spark).await;
     titles_are_mined_and_a_bot_is_left_out_as_in_an_upload(&spark);
+    counts_and_dates_are_read_as_in_an_upload(&spark);
     a_neighbourhood_holds_the_best_queries_of_the_whole(&spark).await;
     let tables = column(&spark.status("storage/rdd").await, "name");
     assert!(!tables.iter().any(|name| name.contains("In-memory table")), "{tables:?}");

@@ -1,24 +1,35 @@
-//! The repository's own rules: which folder may use which, and that the committed spec is the served one.
+//! The repository's own rules: which crate and folder may use which, and that the committed spec is the served one.
 
 use std::{env, fs};
 
 use crate::support::{Server, cli, repository};
 
-/// From the bottom up. A module may use its own layer and those below.
-const LAYERS: [&[&str]; 7] = [
-    &["error", "limits", "progress"],
-    &["text", "rank"],
-    &["querylog", "corpus", "terms"],
-    &["pipeline", "eval", "export"],
-    &["store", "crawl", "spark"],
-    &["jobs"],
-    &["cli", "api", "ui", "lib", "main"],
-];
-/// Below this layer there is no async, no database and no network.
-const FIRST_WITH_IO: usize = 4;
+/// From the bottom up. A crate may use only those of lower layers.
+const CRATES: [&[&str]; 7] =
+    [&["input"], &["language", "rank"], &["models"], &["querylog", "corpus"], &["terms"], &["glossary"], &["mine"]];
 
-fn layer(module: &str) -> usize {
-    LAYERS.iter().position(|layer| layer.contains(&module)).unwrap_or_else(|| panic!("{module} is in no layer"))
+/// The program's folders, from the bottom up. One may use those of its own layer and below.
+const FOLDERS: [&[&str]; 4] =
+    [&["error"], &["options", "store", "postgres", "crawl", "spark"], &["jobs"], &["cli", "api", "ui", "lib", "main"]];
+
+fn layer(layers: &[&[&str]], name: &str) -> usize {
+    let found = layers.iter().position(|layer| layer.contains(&name));
+    found.unwrap_or_else(|| panic!("{name} is in no layer"))
+}
+
+#[test]
+fn a_crate_uses_only_those_below_it_and_knows_nothing_of_the_outside() {
+    for member in fs::read_dir(repository("crates")).unwrap().flatten() {
+        let name = member.file_name().into_string().unwrap();
+        let manifest = fs::read_to_string(member.path().join("Cargo.toml")).unwrap();
+        for key in manifest.lines().filter_map(|line| line.split(['.', ' ']).next()) {
+            if let Some(used) = key.strip_prefix("termsift-") {
+                assert!(layer(&CRATES, used) < layer(&CRATES, &name), "{name} uses {used}");
+            }
+            let outside = ["axum", "clap", "futures-util", "http", "object_store", "reqwest", "sqlx", "tokio"];
+            assert!(!outside.contains(&key), "{name} uses {key}");
+        }
+    }
 }
 
 /// The top-level modules that `crate::a` and `crate::{a, b::{c, d}}` name.
@@ -49,20 +60,21 @@ fn a_folder_uses_only_those_beside_and_below_it() {
         let Some(path) = file.path().to_str().and_then(|path| path.strip_prefix(&root)?.strip_suffix(".rs")) else {
             continue;
         };
-        let (module, source) = (path.split('/').next().unwrap(), fs::read_to_string(file.path()).unwrap());
+        let module = path.split('/').next().unwrap();
+        let source = fs::read_to_string(file.path()).unwrap();
         for used in modules_used(&source) {
-            assert!(layer(used) <= layer(module), "{path} uses {used}");
+            assert!(layer(&FOLDERS, used) <= layer(&FOLDERS, module), "{path} uses {used}");
         }
-        for word in ["async fn", ".await", "tokio::", "sqlx::", "reqwest::", "axum::", "TcpStream"] {
-            assert!(layer(module) >= FIRST_WITH_IO || !source.contains(word), "{path} has {word}");
-        }
-        assert!(module == "store" || !source.contains("sqlx::query"), "{path} has SQL");
+        let has_sql =
+            ["sqlx::query", "query!(", "query_as!(", "query_scalar!("].iter().any(|call| source.contains(call));
+        assert!(module == "store" || !has_sql, "{path} has SQL");
     }
 }
 
 #[test]
 fn the_committed_spec_is_up_to_date() {
-    let (path, spec) = (repository("openapi/openapi.json"), cli(&["openapi"]).ok());
+    let path = repository("openapi/openapi.json");
+    let spec = cli(&["openapi"]).ok();
     if env::var_os("UPDATE_OPENAPI").is_some() {
         fs::write(&path, &spec).unwrap();
     }

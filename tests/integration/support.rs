@@ -27,10 +27,7 @@ use reqwest::{
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, ConnectOptions, PgPool};
 use tempfile::{NamedTempFile, TempDir};
-use termsift::{
-    crawl::guarded_client,
-    store::{self, cluster::Cluster},
-};
+use termsift::{crawl::guarded_client, postgres::Cluster, store};
 use url::Url;
 
 /// How long anything may take before a test gives up. It is no measure of speed.
@@ -99,7 +96,8 @@ pub struct Ran {
 
 impl Ran {
     pub fn from(command: &mut Command) -> Self {
-        let (output, text) = (command.output().unwrap(), |bytes| String::from_utf8_lossy(bytes).into_owned());
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
     }
 
@@ -150,7 +148,8 @@ pub async fn database_url() -> String {
         unsafe { libc::atexit(stop) };
         data_dir
     };
-    let (data_dir, name) = (STARTED.get_or_init(start).await, format!("test_{}", uuid::Uuid::new_v4().simple()));
+    let data_dir = STARTED.get_or_init(start).await;
+    let name = format!("test_{}", uuid::Uuid::new_v4().simple());
     let mut connection = connect_options(&cluster_url(data_dir, "postgres")).connect().await.unwrap();
     sqlx::raw_sql(AssertSqlSafe(format!("create database {name}"))).execute(&mut connection).await.unwrap();
     cluster_url(data_dir, &name)
@@ -296,7 +295,8 @@ impl Place {
 
     /// Starts `termsift worker` with one worker.
     pub async fn worker(&self) -> Process {
-        let (database, storage) = (self.database_url(), Url::from_file_path(self.data.path()).unwrap());
+        let database = self.database_url();
+        let storage = Url::from_file_path(self.data.path()).unwrap();
         let arguments = ["worker", "--workers", "1", "--database-url", &database, "--storage-url", storage.as_str()];
         let mut process = Process::spawn(&mut self.command(&arguments));
         process.logged("working").await;
@@ -451,7 +451,8 @@ pub fn column(items: &[Value], field: &str) -> Vec<String> {
 
 pub async fn send(request: RequestBuilder) -> Reply {
     let response = request.send().await.unwrap();
-    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    let status = response.status().as_u16();
+    let headers = response.headers().clone();
     Reply { status, headers, bytes: response.bytes().await.unwrap().into() }
 }
 

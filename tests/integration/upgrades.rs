@@ -17,7 +17,8 @@ async fn write_fixture() {
     let decision = json!({"term": "褐飞虱", "status": "accepted", "variants": ["褐稻虱"], "note": "a planthopper"});
     server.post_json("/glossaries/pests/terms", json!({"terms": [decision]})).await.json();
     server.until_sql("select count(*) = 0 from loose_uploads").await;
-    let (place, dump) = (server.end(SIGTERM).await, tempfile::NamedTempFile::new().unwrap());
+    let place = server.end(SIGTERM).await;
+    let dump = tempfile::NamedTempFile::new().unwrap();
     let flags = ["--inserts", "--no-owner", "--no-acl", "--file"];
     open_cluster(place.data.path())
         .await
@@ -39,7 +40,8 @@ async fn data_stored_by_every_version_opens_and_ranks_the_same() {
     let fixtures: Vec<_> = fs::read_dir(repository("tests/fixtures/stored")).unwrap().flatten().collect();
     assert!(!fixtures.is_empty());
     for fixture in fixtures {
-        let (place, dump) = (Place::external().await, fs::read_to_string(fixture.path()).unwrap());
+        let place = Place::external().await;
+        let dump = fs::read_to_string(fixture.path()).unwrap();
         sqlx::raw_sql(AssertSqlSafe(dump)).execute(&pool(&place.database_url())).await.unwrap();
         let server = place.serve(&[]).await;
         let job = &server.get("/jobs?status=succeeded").await.json()["jobs"][0];
@@ -54,11 +56,44 @@ async fn data_stored_by_every_version_opens_and_ranks_the_same() {
 
         let again = server.submit_on(log_id).await.id();
         server.succeeded(&again).await;
-        let (then, now) = (server.results(id, "queries").await, server.results(&again, "queries").await);
+        let then = server.results(id, "queries").await;
+        let now = server.results(&again, "queries").await;
         assert_eq!(column(&then, "query"), column(&now, "query"));
         let score = |query: &Value| query["score"].as_f64().unwrap();
         assert!(then.iter().zip(&now).all(|(then, now)| (score(then) / score(now) - 1.0).abs() < 1e-4));
     }
+}
+
+/// The job in this fixture used a method without profiles, so its terms are given some, in that version's table and
+/// encoding: one for the odd ranks and another for the even ones. The orders are those that its code gives.
+#[tokio::test]
+async fn profiles_stored_without_a_version_rerank_and_those_of_an_unknown_version_are_ignored() {
+    let place = Place::external().await;
+    let dump = fs::read_to_string(repository("tests/fixtures/stored/0.1.0.sql")).unwrap();
+    let profiles =
+        "update public.terms set profile = decode(repeat(case rank % 2 when 0 then '3f' else 'c1' end, 113), 'hex')";
+    sqlx::raw_sql(AssertSqlSafe(dump + profiles)).execute(&pool(&place.database_url())).await.unwrap();
+    let server = place.serve(&[]).await;
+    let jobs = server.get("/jobs?status=succeeded").await.json();
+    let id = jobs["jobs"][0]["id"].as_str().unwrap();
+
+    let decisions = json!([{"term": "防治", "status": "rejected"}, {"term": "稻飞虱", "status": "accepted"}]);
+    server.post_json("/glossaries/pests/terms", json!({"terms": decisions})).await.json();
+    let mined_ranks = async || {
+        let page = server.get(&format!("/jobs/{id}/terms?glossary=pests&status=unreviewed")).await.json();
+        page["terms"].as_array().unwrap().iter().map(|term| term["mined_rank"].as_u64().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(mined_ranks().await, [4, 6, 8, 10, 5, 3, 7, 9]);
+
+    // By spelling alone, 稻瘟病 and 水稻 follow 稻飞虱.
+    let by_spelling = [5, 3, 4, 6, 7, 8, 9, 10];
+    server.execute("update terms set profile_version = 99").await;
+    assert_eq!(mined_ranks().await, by_spelling);
+    server.execute("update terms set profile_version = 1, profile = ''").await;
+    assert_eq!(mined_ranks().await, by_spelling);
+
+    server.mine(pests(json!({"method": "auto"}))).await;
+    server.until_sql("select bool_and(profile_version = 1) from terms where profile <> ''").await;
 }
 
 #[tokio::test]
@@ -82,10 +117,13 @@ fn a_cluster_of_another_major_version_says_what_to_do() {
 
 #[tokio::test]
 async fn a_backup_of_a_running_server_restores_jobs_logs_and_keys() {
-    let (server, backup) = (Place::embedded().serve(&[]).await, tempfile::NamedTempFile::new().unwrap());
-    let (mut ann, file) = (server.client_of("ann"), backup.path().to_str().unwrap());
+    let server = Place::embedded().serve(&[]).await;
+    let backup = tempfile::NamedTempFile::new().unwrap();
+    let mut ann = server.client_of("ann");
+    let file = backup.path().to_str().unwrap();
     let id = ann.mine(pests(json!({}))).await;
-    let (job, terms) = (ann.succeeded(&id).await, ann.results(&id, "terms").await);
+    let job = ann.succeeded(&id).await;
+    let terms = ann.results(&id, "terms").await;
     server.place.run(&["backup", file]).ok();
     server.end(SIGTERM).await.run(&["restore", file]).fails(1, "a new --data-dir");
 

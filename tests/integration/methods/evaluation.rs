@@ -58,7 +58,8 @@ async fn a_sweep_gives_each_alpha_what_a_run_at_that_alpha_gives() {
 
 #[tokio::test]
 async fn a_sweep_fetches_no_page_twice() {
-    let (server, site) = (Server::start().await, ExampleSite::opened().await);
+    let server = Server::start().await;
+    let site = ExampleSite::opened().await;
     let files = [("log", &*site.log()), ("seeds", &*example("seeds.txt"))];
     let id = server.mine(form(&files, json!({"method": "manifold", "sweep": gold()}))).await;
     let pages = &server.get(&format!("/jobs/{id}/sweep")).await.json()["points"][0]["pages"];

@@ -37,7 +37,7 @@ fn log() -> String {
     let mut log = String::from("user\tquery\turl\n");
     for (page, Labelled { query, people, .. }) in labelled().iter().enumerate() {
         for person in 0..*people {
-            let draw = termsift::text::strings::hash(format!("{query}{person}"));
+            let draw = termsift_input::strings::hash(format!("{query}{person}"));
             let url = if draw.is_multiple_of(10) { "portal".into() } else { page.to_string() };
             log += &format!("u{}\t{query}\thttp://site.example/{url}\n", draw / 10 % 3000);
         }
@@ -56,7 +56,8 @@ fn ranked_queries(log: &str, seeds: &str, flags: &[&str]) -> Value {
 
 #[test]
 fn nine_in_ten_terms_of_a_sparse_log_are_on_the_field() {
-    let (queries, log) = (labelled(), log());
+    let queries = labelled();
+    let log = log();
     for (field, seeds) in FIELDS {
         let terms = texts(&mine_log(&log, seeds, &[]));
         let is_on_field = |term: &&String| {
@@ -94,13 +95,15 @@ fn queries_go_on_beyond_the_boundary_and_say_so() {
 
 #[tokio::test]
 async fn a_job_says_that_its_field_is_small_and_what_it_withheld() {
-    let (server, log) = (Server::start().await, log());
+    let server = Server::start().await;
+    let log = log();
     let job = async |min_users: u32| {
         let options = json!({"crawl": false, "min_users": min_users});
         let id = server.mine(form(&[("log", &log), ("seeds", "sourdough")], options)).await;
         (server.succeeded(&id).await, server.results(&id, "terms").await)
     };
-    let ((job, terms), (open, _)) = (job(3).await, job(1).await);
+    let (open, _) = job(1).await;
+    let (job, terms) = job(3).await;
     assert_eq!(texts(&terms), texts(&mine_log(&log, "=sourdough", &[])));
     let count = |job: &Value, name: &str| job["counts"][name].as_u64().unwrap();
     assert!(count(&job, "withheld") > 0 && count(&open, "withheld") == 0);
@@ -112,7 +115,8 @@ async fn a_job_says_that_its_field_is_small_and_what_it_withheld() {
 
 #[tokio::test]
 async fn only_the_pages_of_the_field_are_wanted() {
-    let (server, queries) = (Server::start().await, labelled());
+    let server = Server::start().await;
+    let queries = labelled();
     // Without a base, paths are listed as wanted and cannot be fetched.
     let log = log().replace("http://site.example", "");
     let id = server.mine(form(&[("log", &log), ("seeds", &DIABETES[1..])], json!({}))).await;
@@ -134,7 +138,8 @@ fn bot(id: &str) -> String {
 
 #[tokio::test]
 async fn one_bot_changes_nothing_for_auto_and_manifold_still_counts_it() {
-    let (clean, spoilt) = (log(), log() + &bot("robot"));
+    let clean = log();
+    let spoilt = log() + &bot("robot");
     assert_eq!(ranked_queries(&spoilt, DIABETES, &[]), ranked_queries(&clean, DIABETES, &[]));
     let published = ranked_queries(&spoilt, DIABETES, &["--method", "manifold"]);
     assert!(published.to_string().contains("casino"));

@@ -13,7 +13,8 @@ fn arguments<'a>(log: &'a str, pages: &'a str) -> [&'a str; 7] {
 
 #[test]
 fn a_log_of_paths_meets_the_pages_of_one_site_but_not_of_two() {
-    let (log, pages) = (format!("={}", example("log.tsv").replace(SITE, "")), example("pages.jsonl"));
+    let log = format!("={}", example("log.tsv").replace(SITE, ""));
+    let pages = example("pages.jsonl");
     let paths = format!("={}", pages.replace(SITE, ""));
     assert_eq!(run(&arguments(&log, &format!("={pages}"))).ok(), run(&arguments(&log, &paths)).ok());
 

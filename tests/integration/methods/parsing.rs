@@ -54,13 +54,17 @@ fn the_evaluator_follows_the_published_formula() {
 
 #[test]
 fn hot_affixes_are_learned_and_apply_to_tagged_candidates() {
-    let text = "货币市场，资本市场，劳动力市场，物品价格。\n".repeat(2) + "期货市场。";
+    // The segmenter must cut these in two, as it does not 股票市场, or they have no suffix to learn.
+    let text = "大豆市场，棉花市场，生猪市场，物品价格。\n".repeat(2) + "木材市场。";
     let beta = |flags: &[&str], term| {
         entry(&mine_text(&text, &[&["--method", "pos-frequency"], flags].concat()), term)["parts"]["beta"]
             .as_f64()
             .unwrap()
     };
-    assert_eq!((beta(&[], "货币市场"), beta(&["--evaluator"], "物品价格")), (0.0, 0.0));
+    // 市场 ends three recurring candidates. Ten candidates recur, 25 times in all, so β = ⌊2 · 25 / 10⌋.
+    assert_eq!(beta(&["--evaluator"], "木材市场"), 5.0);
+    assert_eq!(beta(&["--evaluator"], "物品价格"), 0.0);
+    assert_eq!(beta(&[], "木材市场"), 0.0);
     let text = "the bond market is open, the stock market is shut, and the labour market is slow.\n".repeat(2)
         + "the fish market is new.";
     let terms = mine_text(&text, &["--method", "pos-frequency", "--evaluator"]);
@@ -93,7 +97,8 @@ fn the_baselines_score_as_defined() {
 #[tokio::test]
 async fn without_a_model_parsing_is_refused_with_the_command_that_fetches_one() {
     run(&["mine", "--method", "parsing", "--corpus", "=边际收益等于物品的价格。"]).fails(1, "termsift fetch-models");
-    let (server, options) = (Server::start().await, json!({"method": "parsing"}));
+    let server = Server::start().await;
+    let options = json!({"method": "parsing"});
     let refusal = server.post_form("/jobs", form(&[("corpus", "边际收益等于物品的价格。")], options.clone())).await;
     assert!(refusal.problem(422, "no_parser").contains("termsift fetch-models"));
     let id = server.mine(form(&[("corpus", &conllu(&[LTP]))], options)).await;
@@ -104,7 +109,8 @@ async fn without_a_model_parsing_is_refused_with_the_command_that_fetches_one() 
 #[ignore = "needs the spaCy models"]
 async fn the_real_models_parse_for_the_command_line_and_for_jobs() {
     let models = std::env::var("TERMSIFT_TEST_MODELS").unwrap();
-    let (zh, en) = (format!("{models}/zh_core_web_md"), format!("{models}/en_core_web_sm"));
+    let zh = format!("{models}/zh_core_web_md");
+    let en = format!("{models}/en_core_web_sm");
     let flags = ["--parser-model", &zh, "--parser-model", &en];
     let terms =
         mine_text("The tip-speed ratio limits the rate of climb.", &[&flags[..], &["--method", "parsing"]].concat());

@@ -63,7 +63,8 @@ async fn a_link_needs_no_key_tells_when_it_has_changed_and_can_be_revoked() {
         let date = server.get(&link).await.headers["last-modified"].clone();
         (poll("if-modified-since", date.clone()).await == 304).then_some(date)
     });
-    let (date, tag) = (date.await, file.headers["etag"].clone());
+    let date = date.await;
+    let tag = file.headers["etag"].clone();
     assert_eq!(poll("if-none-match", tag.clone()).await, 304);
     let change = decide(&owner, "accepted", &["玉米螟"]).await;
     assert_eq!([poll("if-none-match", tag).await, poll("if-modified-since", date).await], [200, 200]);

@@ -10,7 +10,8 @@ use crate::support::{Server, column, pests, send};
 #[tokio::test]
 async fn a_glossary_belongs_to_its_owner_and_outlives_jobs() {
     let server = Server::start().await;
-    let (ann, bob) = (server.client_of("ann"), server.client_of("bob"));
+    let ann = server.client_of("ann");
+    let bob = server.client_of("bob");
     put(&ann, GLOSSARY).await.json();
     let change = decide(&ann, "accepted", &["稻飞虱"]).await;
     bob.get(&format!("{GLOSSARY}/terms")).await.problem(404, "not_found");

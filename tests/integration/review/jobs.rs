@@ -16,10 +16,12 @@ async fn decisions_rerank_a_finished_job_and_filter_it() {
     let mined = terms(&server, &format!("/jobs/{id}/terms")).await;
     assert_eq!(listed("").await, mined);
 
-    let (good, bad) = (&*mined[mined.len() - 1], &*mined[0]);
+    let good = &*mined[mined.len() - 1];
+    let bad = &*mined[0];
     decide(&server, "accepted", &[good]).await;
     decide(&server, "rejected", &[bad]).await;
-    let (kept, unreviewed) = (listed("").await, listed("status=unreviewed").await);
+    let kept = listed("").await;
+    let unreviewed = listed("status=unreviewed").await;
     assert_eq!((&*kept[0], &kept[1..], kept.len()), (good, &unreviewed[..], mined.len() - 1));
     assert_eq!(listed("status=rejected").await, [bad]);
     assert_eq!(listed("status=all&rerank=false").await, mined);
@@ -51,14 +53,39 @@ async fn a_job_run_with_a_glossary_drops_rejected_terms_and_tells_what_is_new() 
     decide(&server, "rejected", &["稻瘟病"]).await;
     let id = server.mine(pests(json!({"glossary": "pests"}))).await;
     let listed = async |query: &str| terms(&server, &format!("/jobs/{id}/terms?{query}")).await;
-    let (all, new) = (listed("status=all").await, listed("status=unreviewed").await);
-    assert_eq!((&*all[0], &all[1..]), ("稻飞虱", &new[..]));
-    assert!(!all.contains(&"稻瘟病".into()));
+    let kept = listed("").await;
+    let new = listed("status=unreviewed").await;
+    assert_eq!((&*kept[0], &kept[1..]), ("稻飞虱", &new[..]));
+    assert!(!kept.contains(&"稻瘟病".into()));
 
     decide(&server, "rejected", &[&new[0]]).await;
     assert!(!listed("").await.contains(&new[0]));
     server.delete(GLOSSARY).await;
     assert!(listed("").await.contains(&new[0]));
+}
+
+#[tokio::test]
+async fn a_job_and_the_command_line_learn_the_same_from_the_same_decisions() {
+    let inputs = ["mine", "--corpus", "examples/pests/pages.jsonl", "--top", "60"];
+    let first_cells =
+        |lines: String| Vec::from_iter(lines.lines().map(|line| line.split('\t').next().unwrap().to_owned()));
+    let undecided = first_cells(cli(&inputs).ok());
+    let (accepted, rejected): (Vec<&str>, Vec<&str>) =
+        undecided[..20].iter().map(String::as_str).partition(|term| term.contains(['病', '菌']));
+
+    let server = with_glossary(&[]).await;
+    decide(&server, "accepted", &accepted).await;
+    decide(&server, "rejected", &rejected).await;
+    let id = server.mine(form(&[("corpus", &example("pages.jsonl"))], json!({"glossary": "pests", "top": 60}))).await;
+
+    let folder = TempDir::new().unwrap();
+    let [accepted, rejected] = [("accepted", accepted), ("rejected", rejected)].map(|(name, terms)| {
+        let path = folder.path().join(name);
+        fs::write(&path, terms.join("\n")).map(|()| path.display().to_string()).unwrap()
+    });
+    let reviewed = first_cells(cli(&[&inputs[..], &["--accepted", &accepted, "--rejected", &rejected]].concat()).ok());
+    assert_eq!(terms(&server, &format!("/jobs/{id}/terms")).await, reviewed);
+    assert!(reviewed.len() == 60 && reviewed[20..40] != undecided[20..40]);
 }
 
 #[tokio::test]
@@ -69,7 +96,8 @@ async fn seeds_are_suggested_only_from_queries_that_enough_users_typed() {
         let answer = server.get(&format!("/jobs/{id}/suggested-seeds")).await.json();
         column(answer["suggestions"].as_array().unwrap(), "query")
     };
-    let (queries, seeds) = (suggested(1).await, example("seeds.txt"));
+    let queries = suggested(1).await;
+    let seeds = example("seeds.txt");
     assert!(queries.len() > 3 && queries.iter().all(|query| seeds.lines().all(|seed| !query.contains(seed))));
     assert_eq!(suggested(1000).await, [""; 0]);
 }
@@ -87,8 +115,10 @@ fn the_command_line_takes_decisions_as_lists_or_as_an_exported_sheet() {
         column(json["terms"].as_array().unwrap(), "term")
     };
     let mined = listed(&[]);
-    let (good, bad) = (&mined[10], &mined[0]);
-    let (accepted, rejected) = (file("accepted", good), file("rejected", bad));
+    let good = &mined[10];
+    let bad = &mined[0];
+    let accepted = file("accepted", good);
+    let rejected = file("rejected", bad);
     let reviewed = listed(&["--top", "5", "--accepted", &accepted, "--rejected", &rejected]);
     assert!(reviewed.len() == 5 && reviewed[0] == *good && !reviewed.contains(bad), "{reviewed:?}");
 

@@ -1,0 +1,4 @@
+//! One file for each language.
+
+pub mod chinese;
+pub mod english;
