@@ -8,8 +8,8 @@ fn main() {
     choose_sql_source();
 }
 
-/// The query macros read `.sqlx`, whatever DATABASE_URL the user has set. Only scripts/prepare-sql.sh lets them ask a
-/// database, by naming a folder for the answers.
+/// The query macros read `.sqlx`, whatever DATABASE_URL the user has set. Only
+/// scripts/prepare-sql.sh lets them ask a database, by naming a folder for the answers.
 fn choose_sql_source() {
     println!("cargo::rerun-if-env-changed=TERMSIFT_PREPARE_SQL");
     match env::var("TERMSIFT_PREPARE_SQL") {

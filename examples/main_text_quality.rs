@@ -1,5 +1,6 @@
-//! Measures the main text of saved pages against what people marked, by F1 over shingles of four tokens.
-//! The folder holds the pages and `expected.jsonl`, whose lines are `{"file", "set", "url", "text"}`.
+//! Measures the main text of saved pages against what people marked, by F1 over shingles of four
+//! tokens. The folder holds the pages and `expected.jsonl`, whose lines are
+//! `{"file", "set", "url", "text"}`.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -41,8 +42,13 @@ struct Score {
 
 /// Runs of letters and digits, except that a Chinese character is a token by itself.
 fn tokens(text: &str) -> Vec<String> {
-    let spaced =
-        text.chars().flat_map(|c| if ('\u{3400}'..='\u{9fff}').contains(&c) { vec![' ', c, ' '] } else { vec![c] });
+    let spaced = text.chars().flat_map(|c| {
+        if ('\u{3400}'..='\u{9fff}').contains(&c) {
+            vec![' ', c, ' ']
+        } else {
+            vec![c]
+        }
+    });
     let spaced: String = spaced.collect();
     spaced
         .split(|c: char| !c.is_alphanumeric() && c != '_')
@@ -63,7 +69,10 @@ fn shingles(text: &str) -> HashMap<Vec<String>, usize> {
 fn precision_and_recall(found: &str, expected: &str) -> (f64, f64) {
     let found = shingles(found);
     let expected = shingles(expected);
-    let shared: usize = found.iter().map(|(shingle, &count)| count.min(*expected.get(shingle).unwrap_or(&0))).sum();
+    let shared: usize = found
+        .iter()
+        .map(|(shingle, &count)| count.min(*expected.get(shingle).unwrap_or(&0)))
+        .sum();
     let share = |all: &HashMap<_, usize>| shared as f64 / all.values().sum::<usize>().max(1) as f64;
     (share(&found), share(&expected))
 }
@@ -78,15 +87,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     for line in fs::read_to_string(arguments.folder.join("expected.jsonl"))?.lines() {
         let expected: Expected = serde_json::from_str(line)?;
         let mut html = Vec::new();
-        decompress(Box::new(File::open(arguments.folder.join(&expected.file))?))?.read_to_end(&mut html)?;
+        decompress(Box::new(File::open(arguments.folder.join(&expected.file))?))?
+            .read_to_end(&mut html)?;
         let start = Instant::now();
         let page = corpus::page(&expected.url, &html, Some("text/html"));
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-        let (precision, recall) = precision_and_recall(&page.unwrap_or_default().text, &expected.text);
+        let (precision, recall) =
+            precision_and_recall(&page.unwrap_or_default().text, &expected.text);
         if arguments.pages {
-            println!("{}\t{}\t{precision:.3}\t{recall:.3}", expected.set, expected.file);
+            println!(
+                "{}\t{}\t{precision:.3}\t{recall:.3}",
+                expected.set, expected.file
+            );
         }
-        sets.entry(expected.set).or_default().push(Score { precision, recall, milliseconds });
+        sets.entry(expected.set).or_default().push(Score {
+            precision,
+            recall,
+            milliseconds,
+        });
     }
     println!("set           pages  precision  recall     F1  mean page F1  ms a page");
     for (set, scores) in sets {

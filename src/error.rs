@@ -14,7 +14,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[error("{detail}")]
 pub struct Error {
     pub code: Code,
-    /// The cause and the remedy. It may quote seeds and queries, so it is shown to the user and never logged.
+    /// The cause and the remedy. It may quote seeds and queries, so it is shown to the user and
+    /// never logged.
     pub detail: String,
 }
 
@@ -65,7 +66,10 @@ catalogue! {
 
 impl Code {
     pub fn because(self, detail: impl Into<String>) -> Error {
-        Error { code: self, detail: detail.into() }
+        Error {
+            code: self,
+            detail: detail.into(),
+        }
     }
 }
 

@@ -1,5 +1,5 @@
-//! The termsift program: its command line, service, web app, storage and crawler. To mine from Rust, use the crate
-//! `termsift-mine`. ARCHITECTURE.md shows how the parts fit.
+//! The termsift program: its command line, service, web app, storage and crawler. To mine from
+//! Rust, use the crate `termsift-mine`. ARCHITECTURE.md shows how the parts fit.
 
 pub mod api;
 pub mod cli;

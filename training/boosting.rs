@@ -30,7 +30,11 @@ pub struct Example<'a> {
 
 /// A number from 0 to 1 that depends only on its arguments.
 pub fn chance(one: usize, other: usize) -> f32 {
-    let bits = hash([one as u64, other as u64].map(u64::to_le_bytes).as_flattened());
+    let bits = hash(
+        [one as u64, other as u64]
+            .map(u64::to_le_bytes)
+            .as_flattened(),
+    );
     (bits >> 40) as f32 / (1 << 24) as f32
 }
 
@@ -58,7 +62,10 @@ impl Derivatives {
     }
 
     fn without(self, part: Self) -> Self {
-        Self { gradient: self.gradient - part.gradient, hessian: self.hessian - part.hessian }
+        Self {
+            gradient: self.gradient - part.gradient,
+            hessian: self.hessian - part.hessian,
+        }
     }
 
     /// How much a leaf of these examples lowers the loss.
@@ -77,19 +84,39 @@ struct Column {
 
 impl Column {
     fn new(feature: u16, examples: &[Example]) -> Self {
-        let values = || examples.iter().map(|example| example.row[usize::from(feature)]);
+        let values = || {
+            examples
+                .iter()
+                .map(|example| example.row[usize::from(feature)])
+        };
         let mut sorted: Vec<f32> = values().collect();
         sorted.sort_unstable_by(f32::total_cmp);
         // Quantiles, with some more in the upper tail, where the few frequent terms are.
-        let shares = (1..BINS - 4).map(|bin| bin as f32 / (BINS - 4) as f32).chain([0.98, 0.99, 0.997]);
-        let mut thresholds: Vec<f32> = shares.map(|share| sorted[(share * sorted.len() as f32) as usize]).collect();
+        let shares = (1..BINS - 4)
+            .map(|bin| bin as f32 / (BINS - 4) as f32)
+            .chain([0.98, 0.99, 0.997]);
+        let mut thresholds: Vec<f32> = shares
+            .map(|share| sorted[(share * sorted.len() as f32) as usize])
+            .collect();
         thresholds.dedup();
-        let bins = values().map(|value| thresholds.partition_point(|&threshold| threshold < value) as u8).collect();
-        Self { feature, thresholds, bins }
+        let bins = values()
+            .map(|value| thresholds.partition_point(|&threshold| threshold < value) as u8)
+            .collect();
+        Self {
+            feature,
+            thresholds,
+            bins,
+        }
     }
 
     /// The best threshold across all the leaves so far. `leaves` has the leaf of each example.
-    fn best_cut(&self, leaves: &[u8], derivatives: &[Derivatives], level: usize, damping: f32) -> Cut<'_> {
+    fn best_cut(
+        &self,
+        leaves: &[u8],
+        derivatives: &[Derivatives],
+        level: usize,
+        damping: f32,
+    ) -> Cut<'_> {
         let mut histogram = [[Derivatives::default(); BINS]; PARENTS];
         for ((&leaf, &bin), &derivatives) in leaves.iter().zip(&self.bins).zip(derivatives) {
             histogram[leaf as usize % PARENTS][bin as usize % BINS] += derivatives;
@@ -106,10 +133,18 @@ impl Column {
                 *gain += below.gain(damping) + total.without(below).gain(damping);
             }
         }
-        let mut best = Cut { column: self, bin: 0, gain: f32::MIN };
+        let mut best = Cut {
+            column: self,
+            bin: 0,
+            gain: f32::MIN,
+        };
         for (bin, gain) in gains.into_iter().enumerate() {
             if gain > best.gain {
-                best = Cut { column: self, bin, gain };
+                best = Cut {
+                    column: self,
+                    bin,
+                    gain,
+                };
             }
         }
         best
@@ -124,15 +159,26 @@ struct Cut<'a> {
 }
 
 pub fn train(examples: &[Example], settings: &Settings) -> Result<Trees> {
-    let width = examples.first().ok_or("there is no labelled candidate to train on")?.row.len();
-    let width = u16::try_from(width).map_err(|_| format!("{width} features are more than a tree can index"))?;
-    let columns: Vec<Column> = (0..width).into_par_iter().map(|feature| Column::new(feature, examples)).collect();
+    let width = examples
+        .first()
+        .ok_or("there is no labelled candidate to train on")?
+        .row
+        .len();
+    let width = u16::try_from(width)
+        .map_err(|_| format!("{width} features are more than a tree can index"))?;
+    let columns: Vec<Column> = (0..width)
+        .into_par_iter()
+        .map(|feature| Column::new(feature, examples))
+        .collect();
 
     let mut logits = vec![0.0f32; examples.len()];
     let mut trees = Vec::new();
     for round in 0..settings.trees {
-        let derivatives: Vec<Derivatives> =
-            examples.iter().zip(&logits).map(|(example, &logit)| Derivatives::of(example, logit)).collect();
+        let derivatives: Vec<Derivatives> = examples
+            .iter()
+            .zip(&logits)
+            .map(|(example, &logit)| Derivatives::of(example, logit))
+            .collect();
         let (tree, leaves) = grow(round, &columns, &derivatives, settings)?;
         for (logit, leaf) in logits.iter_mut().zip(leaves) {
             *logit += tree.leaves[leaf as usize];
@@ -143,25 +189,47 @@ pub fn train(examples: &[Example], settings: &Settings) -> Result<Trees> {
 }
 
 /// One tree, and the leaf of each example.
-fn grow(round: usize, columns: &[Column], derivatives: &[Derivatives], settings: &Settings) -> Result<(Tree, Vec<u8>)> {
+fn grow(
+    round: usize,
+    columns: &[Column],
+    derivatives: &[Derivatives],
+    settings: &Settings,
+) -> Result<(Tree, Vec<u8>)> {
     let mut leaves = vec![0u8; derivatives.len()];
     let mut splits = [Split::default(); DEPTH];
     for (level, split) in splits.iter_mut().enumerate() {
         let Cut { column, bin, .. } = columns
             .par_iter()
-            .filter(|column| chance(round * DEPTH + level, column.feature.into()) < settings.feature_share)
+            .filter(|column| {
+                chance(round * DEPTH + level, column.feature.into()) < settings.feature_share
+            })
             .map(|column| column.best_cut(&leaves, derivatives, level, settings.damping))
-            .max_by(|a, b| a.gain.total_cmp(&b.gain).then(a.column.feature.cmp(&b.column.feature)))
+            .max_by(|a, b| {
+                a.gain
+                    .total_cmp(&b.gain)
+                    .then(a.column.feature.cmp(&b.column.feature))
+            })
             .ok_or("no feature was drawn for a split")?;
         for (leaf, &own) in leaves.iter_mut().zip(&column.bins) {
             *leaf = *leaf << 1 | u8::from(own as usize > bin);
         }
-        *split = Split { feature: column.feature, threshold: column.thresholds[bin] };
+        *split = Split {
+            feature: column.feature,
+            threshold: column.thresholds[bin],
+        };
     }
     let mut sums = [Derivatives::default(); 1 << DEPTH];
     for (&leaf, &derivatives) in leaves.iter().zip(derivatives) {
         sums[leaf as usize] += derivatives;
     }
-    let values = sums.iter().map(|sum| settings.rate * sum.gradient / (sum.hessian + settings.damping));
-    Ok((Tree { splits, leaves: values.collect() }, leaves))
+    let values = sums
+        .iter()
+        .map(|sum| settings.rate * sum.gradient / (sum.hessian + settings.damping));
+    Ok((
+        Tree {
+            splits,
+            leaves: values.collect(),
+        },
+        leaves,
+    ))
 }

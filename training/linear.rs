@@ -19,7 +19,11 @@ pub fn train(examples: &[Example], rate: f32) -> Linear {
         let mut order: Vec<usize> = (0..examples.len()).collect();
         order.sort_by_cached_key(|&at| chance(pass, at).to_bits());
         for example in order.into_iter().map(|at| &examples[at]) {
-            let logit = example.features.iter().map(|&at| weights[at as usize]).sum();
+            let logit = example
+                .features
+                .iter()
+                .map(|&at| weights[at as usize])
+                .sum();
             let gradient = example.weight * (example.target - sigmoid(logit));
             for at in example.features.iter().map(|&at| at as usize) {
                 squares[at] += gradient * gradient;
@@ -27,6 +31,14 @@ pub fn train(examples: &[Example], rate: f32) -> Linear {
             }
         }
     }
-    let weights = weights.into_iter().map(|weight| (weight / Linear::STEP).round() as i8);
-    Linear { weights: if examples.is_empty() { Vec::new() } else { weights.collect() } }
+    let weights = weights
+        .into_iter()
+        .map(|weight| (weight / Linear::STEP).round() as i8);
+    Linear {
+        weights: if examples.is_empty() {
+            Vec::new()
+        } else {
+            weights.collect()
+        },
+    }
 }

@@ -1,4 +1,5 @@
-//! Retrains the embedded models, with the feature code that serves them. docs/model.md has the command.
+//! Retrains the embedded models, with the feature code that serves them. docs/model.md has the
+//! command.
 
 mod boosting;
 mod linear;
@@ -39,17 +40,34 @@ fn main() -> Result<()> {
 fn train(folders: &Folders) -> Result<()> {
     fs::create_dir_all(&folders.output)?;
 
-    let treebank = |split: &str| tagger::read(&folders.train.join(format!("ud/en_ewt-ud-{split}.conllu.gz")));
+    let treebank = |split: &str| {
+        tagger::read(
+            &folders
+                .train
+                .join(format!("ud/en_ewt-ud-{split}.conllu.gz")),
+        )
+    };
     let tagger = &*Box::leak(Box::new(tagger::train(&treebank("train")?)));
     let accuracy = tagger::accuracy(tagger, &treebank("test")?);
-    println!("the tagger is right on {:.1}% of the treebank's test tokens", 100.0 * accuracy);
-    save(&folders.output, "tagger", &zstd::encode_all(&postcard::to_stdvec(tagger)?[..], 19)?)?;
+    println!(
+        "the tagger is right on {:.1}% of the treebank's test tokens",
+        100.0 * accuracy
+    );
+    save(
+        &folders.output,
+        "tagger",
+        &zstd::encode_all(&postcard::to_stdvec(tagger)?[..], 19)?,
+    )?;
 
     for data in sets::all(&folders.train, &folders.english, &folders.labels)? {
         let names: Vec<&str> = data.sets.iter().map(|set| set.name.as_str()).collect();
         println!("training on {}", names.join(", "));
         let model = termhood::train(&data, tagger)?;
-        save(&folders.output, data.model, &ModelFile::new(feature_names(), model).to_bytes()?)?;
+        save(
+            &folders.output,
+            data.model,
+            &ModelFile::new(feature_names(), model).to_bytes()?,
+        )?;
     }
     Ok(())
 }

@@ -18,17 +18,32 @@ pub type Sentence = Vec<(Vec<usize>, [u8; 3], Tag)>;
 pub fn read(path: &Path) -> Result<Vec<Sentence>> {
     let text = read_to_string(flate2::read::GzDecoder::new(File::open(path)?))?;
     let sentence = |block: &str| {
-        let rows = block.lines().map(|line| line.split('\t').collect::<Vec<_>>());
-        let rows: Vec<Vec<&str>> = rows.filter(|cells| cells.len() == 10 && cells[0].parse::<u32>().is_ok()).collect();
+        let rows = block
+            .lines()
+            .map(|line| line.split('\t').collect::<Vec<_>>());
+        let rows: Vec<Vec<&str>> = rows
+            .filter(|cells| cells.len() == 10 && cells[0].parse::<u32>().is_ok())
+            .collect();
         let words: Vec<String> = rows.iter().map(|cells| fold(cells[1])).collect();
         let capitals = |at: usize| {
             let mut letters = rows.get(at).map_or("", |cells| cells[1]).chars();
-            u8::from(letters.next().is_some_and(char::is_uppercase)) | u8::from(letters.any(char::is_uppercase)) << 1
+            u8::from(letters.next().is_some_and(char::is_uppercase))
+                | u8::from(letters.any(char::is_uppercase)) << 1
         };
         let token = |at: usize| {
-            let near = |place: usize| words.get((at + place).wrapping_sub(Tagger::REACH)).map_or("\n", String::as_str);
-            let features = (0..=2 * Tagger::REACH).flat_map(|place| Tagger::word_rows(near(place), place)).collect();
-            (features, [at.wrapping_sub(1), at, at + 1].map(capitals), Tag::from_universal(rows[at][3], rows[at][4]))
+            let near = |place: usize| {
+                words
+                    .get((at + place).wrapping_sub(Tagger::REACH))
+                    .map_or("\n", String::as_str)
+            };
+            let features = (0..=2 * Tagger::REACH)
+                .flat_map(|place| Tagger::word_rows(near(place), place))
+                .collect();
+            (
+                features,
+                [at.wrapping_sub(1), at, at + 1].map(capitals),
+                Tag::from_universal(rows[at][3], rows[at][4]),
+            )
         };
         (0..rows.len()).map(token).collect()
     };
@@ -46,12 +61,18 @@ pub fn train(sentences: &[Sentence]) -> Tagger {
         for sentence in order.into_iter().map(|at| &sentences[at]) {
             let mut before = [Tag::Other; 2];
             for (features, capitals, tag) in sentence {
-                let rows = || features.iter().copied().chain(Tagger::context_rows(before, *capitals));
-                let guess = Tagger::best(
-                    &rows().fold([0.0; TAGS], |sum, row| std::array::from_fn(|tag| sum[tag] + weights[row][tag])),
-                );
-                for (row, (tag, change)) in
-                    rows().filter(|_| guess != *tag).flat_map(|row| [(row, (*tag, 1.0)), (row, (guess, -1.0))])
+                let rows = || {
+                    features
+                        .iter()
+                        .copied()
+                        .chain(Tagger::context_rows(before, *capitals))
+                };
+                let guess = Tagger::best(&rows().fold([0.0; TAGS], |sum, row| {
+                    std::array::from_fn(|tag| sum[tag] + weights[row][tag])
+                }));
+                for (row, (tag, change)) in rows()
+                    .filter(|_| guess != *tag)
+                    .flat_map(|row| [(row, (*tag, 1.0)), (row, (guess, -1.0))])
                 {
                     weights[row][tag as usize] += change;
                     late[row][tag as usize] += change * step;
@@ -63,7 +84,9 @@ pub fn train(sentences: &[Sentence]) -> Tagger {
     let average = |(row, late): (&[f64; TAGS], &[f64; TAGS])| {
         std::array::from_fn(|tag| (3.0 * (row[tag] - late[tag] / step)).round() as i8)
     };
-    Tagger { weights: weights.iter().zip(&late).map(average).collect() }
+    Tagger {
+        weights: weights.iter().zip(&late).map(average).collect(),
+    }
 }
 
 pub fn accuracy(tagger: &Tagger, sentences: &[Sentence]) -> f64 {
@@ -72,9 +95,19 @@ pub fn accuracy(tagger: &Tagger, sentences: &[Sentence]) -> f64 {
     for sentence in sentences {
         let mut before = [Tag::Other; 2];
         for (features, capitals, tag) in sentence {
-            let guess =
-                Tagger::best(&tagger.sum(features.iter().copied().chain(Tagger::context_rows(before, *capitals))));
-            (before, right, all) = ([before[1], guess], right + f64::from(guess == *tag), all + 1.0);
+            let guess = Tagger::best(
+                &tagger.sum(
+                    features
+                        .iter()
+                        .copied()
+                        .chain(Tagger::context_rows(before, *capitals)),
+                ),
+            );
+            (before, right, all) = (
+                [before[1], guess],
+                right + f64::from(guess == *tag),
+                all + 1.0,
+            );
         }
     }
     right / all

@@ -1,5 +1,5 @@
-//! Trains one model of termhood. Each stage learns from what the stage before says of examples that it was not trained
-//! on, since that is all that it will get from a new corpus.
+//! Trains one model of termhood. Each stage learns from what the stage before says of examples that
+//! it was not trained on, since that is all that it will get from a new corpus.
 
 use termsift_input::{progress::Progress, strings::hash};
 use termsift_language::segment::Segmenter;
@@ -44,16 +44,36 @@ struct Schedule {
 const FEW_FIELDS: Schedule = Schedule {
     holds_out_fields: false,
     set_weight: 4e4,
-    first_pass: Settings { trees: 80, rate: 0.15, damping: 10.0, feature_share: 0.25 },
-    second_pass: Settings { trees: 200, rate: 0.05, damping: 10.0, feature_share: 0.25 },
+    first_pass: Settings {
+        trees: 80,
+        rate: 0.15,
+        damping: 10.0,
+        feature_share: 0.25,
+    },
+    second_pass: Settings {
+        trees: 200,
+        rate: 0.05,
+        damping: 10.0,
+        feature_share: 0.25,
+    },
 };
 
 /// More fields to learn from bear more and gentler trees.
 const MANY_FIELDS: Schedule = Schedule {
     holds_out_fields: true,
     set_weight: 5e3,
-    first_pass: Settings { trees: 80, rate: 0.15, damping: 30.0, feature_share: 0.25 },
-    second_pass: Settings { trees: 400, rate: 0.04, damping: 30.0, feature_share: 0.25 },
+    first_pass: Settings {
+        trees: 80,
+        rate: 0.15,
+        damping: 30.0,
+        feature_share: 0.25,
+    },
+    second_pass: Settings {
+        trees: 400,
+        rate: 0.04,
+        damping: 30.0,
+        feature_share: 0.25,
+    },
 };
 
 /// One candidate of one set. Each stage fills in more of its features.
@@ -73,15 +93,28 @@ struct ListedTerm {
 }
 
 pub fn train(data: &TrainingData, tagger: &'static Tagger) -> Result<Model> {
-    let schedule = if data.sets.len() > FOLDS { MANY_FIELDS } else { FEW_FIELDS };
-    let found = data.sets.iter().map(|set| find_candidates(set, tagger)).collect::<Result<Vec<_>>>()?;
-    let statistics: Vec<_> =
-        found.iter().map(|(tokens, candidates)| CorpusStatistics::new(tokens, candidates)).collect();
+    let schedule = if data.sets.len() > FOLDS {
+        MANY_FIELDS
+    } else {
+        FEW_FIELDS
+    };
+    let found = data
+        .sets
+        .iter()
+        .map(|set| find_candidates(set, tagger))
+        .collect::<Result<Vec<_>>>()?;
+    let statistics: Vec<_> = found
+        .iter()
+        .map(|(tokens, candidates)| CorpusStatistics::new(tokens, candidates))
+        .collect();
     let mut samples = Vec::new();
     for (number, (set, statistics)) in data.sets.iter().zip(&statistics).enumerate() {
         samples.extend(samples_of(number, set, statistics, &schedule));
     }
-    let listed = |term: &String| ListedTerm { fold: fold_of(term), spelling: HashedSpelling::of_listed(term) };
+    let listed = |term: &String| ListedTerm {
+        fold: fold_of(term),
+        spelling: HashedSpelling::of_listed(term),
+    };
     let listed: Vec<ListedTerm> = data.listed_terms.iter().map(listed).collect();
 
     add_spelling_logits(&mut samples, &listed);
@@ -105,7 +138,11 @@ pub fn find_candidates(set: &Set, tagger: &'static Tagger) -> Result<(Tokens, Ca
         segmenter: Segmenter::stock(false),
     };
     let (tokens, spellings) = text::prepare(&corpus, &[], || tagger, &progress)?;
-    let wanted = shapes::Wanted { min_count: 2, counts_people: false, known: (&[], &Listed::new(&[], &spellings)) };
+    let wanted = shapes::Wanted {
+        min_count: 2,
+        counts_people: false,
+        known: (&[], &Listed::new(&[], &spellings)),
+    };
     let candidates = shapes::candidates(&tokens, &corpus, &wanted, &progress)?;
     Ok((tokens, candidates))
 }
@@ -114,9 +151,15 @@ fn fold_of(term: &str) -> usize {
     hash(term) as usize % FOLDS
 }
 
-fn samples_of(number: usize, set: &Set, statistics: &CorpusStatistics, schedule: &Schedule) -> Vec<Sample> {
+fn samples_of(
+    number: usize,
+    set: &Set,
+    statistics: &CorpusStatistics,
+    schedule: &Schedule,
+) -> Vec<Sample> {
     let candidates = statistics.candidates;
-    // Frequent candidates count for more, since they are the ones that compete for the top of a ranking.
+    // Frequent candidates count for more, since they are the ones that compete for the top of a
+    // ranking.
     let emphasis = |candidate: usize| (candidates.spans(candidate).len().min(50) as f32).powf(0.75);
     let scale = schedule.set_weight / (0..candidates.len()).map(emphasis).sum::<f32>();
     let untrained = SpellingClassifiers::default();
@@ -127,8 +170,15 @@ fn samples_of(number: usize, set: &Set, statistics: &CorpusStatistics, schedule:
         statistics.hash_spelling(candidate, &mut spelling);
         Sample {
             set: number,
-            fold: if schedule.holds_out_fields { number % FOLDS } else { fold_of(key) },
-            features: AllFeatures { own, ..AllFeatures::default() },
+            fold: if schedule.holds_out_fields {
+                number % FOLDS
+            } else {
+                fold_of(key)
+            },
+            features: AllFeatures {
+                own,
+                ..AllFeatures::default()
+            },
             spelling,
             target: set.target(key),
             weight: scale * emphasis(candidate),
@@ -139,11 +189,17 @@ fn samples_of(number: usize, set: &Set, statistics: &CorpusStatistics, schedule:
 
 /// The samples that have a target and are outside the fold that is held out, each with its target.
 fn labelled(samples: &[Sample], held_out: Option<usize>) -> impl Iterator<Item = (&Sample, f32)> {
-    let kept = samples.iter().filter(move |sample| Some(sample.fold) != held_out);
+    let kept = samples
+        .iter()
+        .filter(move |sample| Some(sample.fold) != held_out);
     kept.filter_map(|sample| Some((sample, sample.target?)))
 }
 
-fn train_spelling(samples: &[Sample], listed: &[ListedTerm], held_out: Option<usize>) -> SpellingClassifiers {
+fn train_spelling(
+    samples: &[Sample],
+    listed: &[ListedTerm],
+    held_out: Option<usize>,
+) -> SpellingClassifiers {
     let examples = |slots: fn(&HashedSpelling) -> &[u32]| {
         labelled(samples, held_out).map(move |(sample, target)| linear::Example {
             features: slots(&sample.spelling),
@@ -155,7 +211,11 @@ fn train_spelling(samples: &[Sample], listed: &[ListedTerm], held_out: Option<us
     let mut from_lists: Vec<_> = listed
         .iter()
         .filter(|term| Some(term.fold) != held_out)
-        .map(|term| linear::Example { features: term.spelling.character_slots(), target: 1.0, weight: LISTED_WEIGHT })
+        .map(|term| linear::Example {
+            features: term.spelling.character_slots(),
+            target: 1.0,
+            weight: LISTED_WEIGHT,
+        })
         .collect();
     // Lists hold only terms, so the labelled candidates supply the strings that are none.
     if !from_lists.is_empty() {
@@ -176,17 +236,32 @@ fn add_spelling_logits(samples: &mut [Sample], listed: &[ListedTerm]) {
     }
 }
 
-fn train_first_pass(samples: &[Sample], held_out: Option<usize>, settings: &Settings) -> Result<Trees> {
+fn train_first_pass(
+    samples: &[Sample],
+    held_out: Option<usize>,
+    settings: &Settings,
+) -> Result<Trees> {
     let examples: Vec<_> = labelled(samples, held_out)
-        .map(|(sample, target)| boosting::Example { row: sample.features.own.as_row(), target, weight: sample.weight })
+        .map(|(sample, target)| boosting::Example {
+            row: sample.features.own.as_row(),
+            target,
+            weight: sample.weight,
+        })
         .collect();
     boosting::train(&examples, settings)
 }
 
-fn add_relatives(samples: &mut [Sample], statistics: &[CorpusStatistics], settings: &Settings) -> Result<()> {
-    let without_fold =
-        (0..FOLDS).map(|fold| train_first_pass(samples, Some(fold), settings)).collect::<Result<Vec<_>>>()?;
-    let logit = |sample: &Sample| without_fold[sample.fold].logits(sample.features.own.as_row(), Features::WIDTH)[0];
+fn add_relatives(
+    samples: &mut [Sample],
+    statistics: &[CorpusStatistics],
+    settings: &Settings,
+) -> Result<()> {
+    let without_fold = (0..FOLDS)
+        .map(|fold| train_first_pass(samples, Some(fold), settings))
+        .collect::<Result<Vec<_>>>()?;
+    let logit = |sample: &Sample| {
+        without_fold[sample.fold].logits(sample.features.own.as_row(), Features::WIDTH)[0]
+    };
     for of_set in samples.chunk_by_mut(|one, next| one.set == next.set) {
         let logits: Vec<f32> = of_set.iter().map(logit).collect();
         let relatives = Relatives::new(&statistics[of_set[0].set], &logits);
@@ -200,7 +275,11 @@ fn add_relatives(samples: &mut [Sample], statistics: &[CorpusStatistics], settin
 fn train_second_pass(samples: &[Sample], settings: &Settings) -> Result<Trees> {
     let examples: Vec<_> = labelled(samples, None)
         .filter(|(sample, _)| sample.features.relatives.first_logit > SECOND_PASS_THRESHOLD)
-        .map(|(sample, target)| boosting::Example { row: sample.features.as_row(), target, weight: sample.weight })
+        .map(|(sample, target)| boosting::Example {
+            row: sample.features.as_row(),
+            target,
+            weight: sample.weight,
+        })
         .collect();
     boosting::train(&examples, settings)
 }

@@ -54,14 +54,22 @@ fn treebank() -> Vec<u8> {
 
 /// Every kind of input that the trainer reads, under `root`.
 fn tiny_data(root: &Path) -> Folders {
-    let graded = |terms: &str| terms.lines().flat_map(|term| ["2\t", term, "\n"]).collect::<String>();
+    let graded = |terms: &str| {
+        terms
+            .lines()
+            .flat_map(|term| ["2\t", term, "\n"])
+            .collect::<String>()
+    };
     let brewing = json!({"text": BREWING}).to_string();
     for (path, contents) in [
         ("train/zh_csl_keywords/docs.jsonl", PEST_PAGES),
         ("labels/zh_csl.tsv", &graded(PEST_TERMS)),
         ("train/zh_education/docs.jsonl", PEST_PAGES),
         ("train/zh_education/gold.txt", PEST_TERMS),
-        ("train/thuocl/THUOCL_pests.txt", "小麦锈病\n棉蚜\n菜青虫\n炭疽病\n"),
+        (
+            "train/thuocl/THUOCL_pests.txt",
+            "小麦锈病\n棉蚜\n菜青虫\n炭疽病\n",
+        ),
         ("train/en_genia/docs.jsonl", &brewing),
         ("train/en_genia/gold.txt", BREWING_TERMS),
         ("english/en_brewing/docs.jsonl", &brewing),
@@ -70,7 +78,10 @@ fn tiny_data(root: &Path) -> Folders {
         write(&root.join(path), contents);
     }
     for split in ["train", "test"] {
-        write(&root.join(format!("train/ud/en_ewt-ud-{split}.conllu.gz")), treebank());
+        write(
+            &root.join(format!("train/ud/en_ewt-ud-{split}.conllu.gz")),
+            treebank(),
+        );
     }
     Folders {
         train: root.join("train"),
@@ -87,7 +98,15 @@ fn share_in_order(set: &Set, model: &Model, tagger: &'static Tagger) -> f64 {
     let languages = vec![set.language; candidates.len()];
     let mut terms = Vec::new();
     let mut others = Vec::new();
-    for batch in classify(&statistics, &languages, |_| Ok(model), |_| true, &Progress::default()).unwrap() {
+    for batch in classify(
+        &statistics,
+        &languages,
+        |_| Ok(model),
+        |_| true,
+        &Progress::default(),
+    )
+    .unwrap()
+    {
         for (&candidate, &logit) in batch.candidates.iter().zip(&batch.logits) {
             match set.target(candidates.keys.get(candidate)) {
                 Some(1.0) => terms.push(logit),
@@ -96,8 +115,15 @@ fn share_in_order(set: &Set, model: &Model, tagger: &'static Tagger) -> f64 {
             }
         }
     }
-    assert!(terms.len() >= 5 && others.len() >= 5, "{}: {terms:?} {others:?}", set.name);
-    let in_order: usize = terms.iter().map(|term| others.iter().filter(|&other| term > other).count()).sum();
+    assert!(
+        terms.len() >= 5 && others.len() >= 5,
+        "{}: {terms:?} {others:?}",
+        set.name
+    );
+    let in_order: usize = terms
+        .iter()
+        .map(|term| others.iter().filter(|&other| term > other).count())
+        .sum();
     in_order as f64 / (terms.len() * others.len()) as f64
 }
 
@@ -113,7 +139,11 @@ fn models_trained_on_a_tiny_set_load_and_put_its_terms_first() {
     assert!(tagger::accuracy(tagger, &sentences) > 0.9);
 
     let all = sets::all(&folders.train, &folders.english, &folders.labels).unwrap();
-    assert!(all.iter().map(|data| data.model).eq(termsift_models::embedded_names()));
+    assert!(
+        all.iter()
+            .map(|data| data.model)
+            .eq(termsift_models::embedded_names())
+    );
     for data in all {
         let file = ModelFile::from_bytes(&saved(data.model)).unwrap();
         let share = share_in_order(&data.sets[0], file.model(&feature_names()).unwrap(), tagger);
@@ -122,7 +152,12 @@ fn models_trained_on_a_tiny_set_load_and_put_its_terms_first() {
     }
 }
 
-const FEW_TREES: Settings = Settings { trees: 3, rate: 0.5, damping: 1.0, feature_share: 1.0 };
+const FEW_TREES: Settings = Settings {
+    trees: 3,
+    rate: 0.5,
+    damping: 1.0,
+    feature_share: 1.0,
+};
 
 #[test]
 fn trees_learn_from_a_feature_past_the_256th() {
@@ -130,19 +165,48 @@ fn trees_learn_from_a_feature_past_the_256th() {
     let other = vec![0.0; WIDTH];
     let mut term = other.clone();
     term[290] = 1.0;
-    let examples =
-        [Example { row: &term, target: 1.0, weight: 10.0 }, Example { row: &other, target: 0.0, weight: 10.0 }];
-    let model = Model { first_pass: boosting::train(&examples, &FEW_TREES).unwrap(), ..Model::default() };
+    let examples = [
+        Example {
+            row: &term,
+            target: 1.0,
+            weight: 10.0,
+        },
+        Example {
+            row: &other,
+            target: 0.0,
+            weight: 10.0,
+        },
+    ];
+    let model = Model {
+        first_pass: boosting::train(&examples, &FEW_TREES).unwrap(),
+        ..Model::default()
+    };
 
-    let names = FeatureNames { first_pass: (0..WIDTH).map(|at| at.to_string()).collect(), second_pass: Vec::new() };
-    let file = ModelFile::from_bytes(&ModelFile::new(names.clone(), model).to_bytes().unwrap()).unwrap();
-    let logits = file.model(&names).unwrap().first_pass.logits(&[term, other].concat(), WIDTH);
+    let names = FeatureNames {
+        first_pass: (0..WIDTH).map(|at| at.to_string()).collect(),
+        second_pass: Vec::new(),
+    };
+    let file =
+        ModelFile::from_bytes(&ModelFile::new(names.clone(), model).to_bytes().unwrap()).unwrap();
+    let logits = file
+        .model(&names)
+        .unwrap()
+        .first_pass
+        .logits(&[term, other].concat(), WIDTH);
     assert!(logits[0] > 1.0 && logits[1] < -1.0, "{logits:?}");
 }
 
 #[test]
 fn more_features_than_a_tree_can_index_are_refused() {
     let row = vec![0.0; 70_000];
-    let error = boosting::train(&[Example { row: &row, target: 1.0, weight: 1.0 }], &FEW_TREES).unwrap_err();
+    let error = boosting::train(
+        &[Example {
+            row: &row,
+            target: 1.0,
+            weight: 1.0,
+        }],
+        &FEW_TREES,
+    )
+    .unwrap_err();
     assert!(error.to_string().contains("70000 features"), "{error}");
 }

@@ -8,14 +8,25 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     let folder = env::var("OUT_DIR")?;
     fs::write(Path::new(&folder).join("simplified.rs"), simplified()?)?;
-    Ok(fs::write(Path::new(&folder).join("english.txt"), english()?)?)
+    Ok(fs::write(
+        Path::new(&folder).join("english.txt"),
+        english()?,
+    )?)
 }
 
-/// OpenCC's traditional-to-simplified mapping a character at a time, so that folding is an array lookup.
+/// OpenCC's traditional-to-simplified mapping a character at a time, so that folding is an array
+/// lookup.
 fn simplified() -> Result<String, Box<dyn Error>> {
     let opencc = OpenCC::from_config(BuiltinConfig::T2s)?;
-    let simplify = |c: char| opencc.convert(c.encode_utf8(&mut [0; 4])).chars().next().unwrap_or(c);
-    // Twice, because a few results are themselves listed as traditional, and folding must be idempotent.
+    let simplify = |c: char| {
+        opencc
+            .convert(c.encode_utf8(&mut [0; 4]))
+            .chars()
+            .next()
+            .unwrap_or(c)
+    };
+    // Twice, because a few results are themselves listed as traditional, and folding must be
+    // idempotent.
     let simplify = |c: char| simplify(simplify(c));
 
     let mut source = String::from("static COMMON_HAN: [char; 0x6C00] = [");
@@ -24,7 +35,12 @@ fn simplified() -> Result<String, Box<dyn Error>> {
     }
     source.push_str("];\nstatic RARE_HAN: &[(char, char)] = &[");
     for c in ('\u{20000}'..='\u{323AF}').filter(|&c| simplify(c) != c) {
-        write!(source, "('{}','{}'),", c.escape_unicode(), simplify(c).escape_unicode())?;
+        write!(
+            source,
+            "('{}','{}'),",
+            c.escape_unicode(),
+            simplify(c).escape_unicode()
+        )?;
     }
     source.push_str("];\n");
     Ok(source)
@@ -37,7 +53,9 @@ fn english() -> Result<String, Box<dyn Error>> {
     let tokens = (0..50_256).filter_map(|token| vocabulary.decode(&[token]).ok());
     let words = tokens.filter_map(|token| Some(token.strip_prefix(' ')?.to_owned()));
     let words = words.filter(|word| {
-        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic()) && seen.insert(word.clone())
+        !word.is_empty()
+            && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && seen.insert(word.clone())
     });
     Ok(words.map(|word| word + "\n").collect())
 }

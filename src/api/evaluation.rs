@@ -57,25 +57,37 @@ impl GoldList {
             .map(|kind| kind.as_bytes().to_ascii_lowercase())
             .unwrap_or_default();
         if !media_type.starts_with(b"multipart/form-data") {
-            let bytes =
-                Bytes::from_request(request, &()).await.map_err(|error| refused(error.status(), error.body_text()))?;
+            let bytes = Bytes::from_request(request, &())
+                .await
+                .map_err(|error| refused(error.status(), error.body_text()))?;
             let is_json = media_type.starts_with(b"application/json");
             return if is_json {
                 parse_json(&bytes)
             } else {
-                Ok(Self { gold: entries("gold", bytes).await?, ignore: Vec::new() })
+                Ok(Self {
+                    gold: entries("gold", bytes).await?,
+                    ignore: Vec::new(),
+                })
             };
         }
-        let mut parts =
-            Multipart::from_request(request, &()).await.map_err(|error| refused(error.status(), error.body_text()))?;
+        let mut parts = Multipart::from_request(request, &())
+            .await
+            .map_err(|error| refused(error.status(), error.body_text()))?;
         let mut lists = Self::default();
-        while let Some(part) = parts.next_field().await.map_err(|error| refused(error.status(), error.body_text()))? {
+        while let Some(part) = parts
+            .next_field()
+            .await
+            .map_err(|error| refused(error.status(), error.body_text()))?
+        {
             let (name, list) = match part.name() {
                 Some("gold") => ("gold", &mut lists.gold),
                 Some("ignore") => ("ignore", &mut lists.ignore),
                 _ => return Err(Code::BadRequest.because("the parts are gold and ignore")),
             };
-            let bytes = part.bytes().await.map_err(|error| refused(error.status(), error.body_text()))?;
+            let bytes = part
+                .bytes()
+                .await
+                .map_err(|error| refused(error.status(), error.body_text()))?;
             list.extend(entries(name, bytes).await?);
         }
         Ok(lists)
@@ -84,7 +96,8 @@ impl GoldList {
 
 /// Evaluate a job's terms against a gold list
 ///
-/// Send JSON, plain text with a term on each line, or multipart with such files as `gold` and `ignore`.
+/// Send JSON, plain text with a term on each line, or multipart with such files as `gold` and
+/// `ignore`.
 #[utoipa::path(post, path = "/jobs/{id}/evaluation", tag = "evaluation", params(("id" = Uuid, Path), Wait),
     request_body(content((GoldList = "application/json"), (String = "text/plain"))),
     responses((status = 200, description = "Precision and recall of all the terms that the job kept", body = Evaluation)))]
@@ -101,7 +114,8 @@ pub async fn evaluate_job(
     arranged.keep(Selection::Kept, "");
     let terms = arranged.describe(&app.service.pool, 0, usize::MAX).await?;
     let evaluate = move || {
-        Ok(Gold::new(&lists.gold, &lists.ignore)?.evaluate(terms.iter().map(|listed| listed.term.term.as_str())))
+        Ok(Gold::new(&lists.gold, &lists.ignore)?
+            .evaluate(terms.iter().map(|listed| listed.term.term.as_str())))
     };
     blocking(evaluate).await.map(Json)
 }
@@ -143,10 +157,15 @@ pub async fn get_sweep(
     require_step(&app, &owner, id, Step::Terms, wait.wait).await?;
     let points = sweeps::load(&app.service.pool, id).await?;
     let points = points.ok_or_else(|| {
-        Code::NotFound.because("the job ran no sweep; submit one whose option sweep holds a gold list")
+        Code::NotFound
+            .because("the job ran no sweep; submit one whose option sweep holds a gold list")
     })?;
     Ok(match plot.format {
         PlotFormat::Json => Json(SweepResult { points }).into_response(),
-        PlotFormat::Svg => ([(header::CONTENT_TYPE, "image/svg+xml")], SweepPoint::plot(&points)?).into_response(),
+        PlotFormat::Svg => (
+            [(header::CONTENT_TYPE, "image/svg+xml")],
+            SweepPoint::plot(&points)?,
+        )
+            .into_response(),
     })
 }

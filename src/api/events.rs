@@ -29,7 +29,8 @@ const TICK: Duration = Duration::from_millis(500);
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Wait {
-    /// Hold the answer until the work has ended, for at most this many seconds. More than 300 counts as 300.
+    /// Hold the answer until the work has ended, for at most this many seconds. More than 300
+    /// counts as 300.
     pub wait: Option<u32>,
 }
 
@@ -47,12 +48,17 @@ pub async fn wait_for(
     seconds: Option<u32>,
     is_ready: impl Fn(&Job) -> bool,
 ) -> Result<Job> {
-    let deadline = Instant::now() + Duration::from_secs(seconds.unwrap_or(0).min(LONGEST_WAIT).into());
+    let deadline =
+        Instant::now() + Duration::from_secs(seconds.unwrap_or(0).min(LONGEST_WAIT).into());
     let mut changes = app.service.changes.subscribe();
     let mut job = jobs::get(&app.service.pool, owner, kind, id).await?;
     loop {
         let left = deadline.saturating_duration_since(Instant::now());
-        if job.status.is_final() || is_ready(&job) || left.is_zero() || app.service.stopping.is_cancelled() {
+        if job.status.is_final()
+            || is_ready(&job)
+            || left.is_zero()
+            || app.service.stopping.is_cancelled()
+        {
             return Ok(job);
         }
         next_change(app, &mut changes, &job, left.min(2 * TICK)).await;
@@ -76,8 +82,9 @@ pub async fn follow_job(
 ) -> Result<Sse<impl Stream<Item = Result<Event, axum::Error>>>> {
     let changes = app.service.changes.subscribe();
     jobs::state(&app.service.pool, &owner, id).await?;
-    let events =
-        stream::unfold((app, owner, changes, None::<Job>), move |(app, owner, mut changes, last)| async move {
+    let events = stream::unfold(
+        (app, owner, changes, None::<Job>),
+        move |(app, owner, mut changes, last)| async move {
             let job = loop {
                 if let Some(last) = &last {
                     if last.status.is_final() || app.service.stopping.is_cancelled() {
@@ -91,8 +98,15 @@ pub async fn follow_job(
                     _ => {}
                 }
             };
-            let event = Event::default().event(if job.status.is_final() { "done" } else { "progress" }).json_data(&job);
+            let event = Event::default()
+                .event(if job.status.is_final() {
+                    "done"
+                } else {
+                    "progress"
+                })
+                .json_data(&job);
             Some((event, (app, owner, changes, Some(job))))
-        });
+        },
+    );
     Ok(Sse::new(events).keep_alive(KeepAlive::default()))
 }

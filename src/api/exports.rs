@@ -35,7 +35,8 @@ async fn file(terms: Terms, format: Format, title: String) -> Result<Response> {
     // The plain name is for clients such as curl, which do not read the encoded one.
     let plain = title.replace(|c: char| !c.is_ascii(), "_");
     let encoded = utf8_percent_encode(&title, NON_ALPHANUMERIC);
-    let disposition = format!("attachment; filename=\"{plain}.{ending}\"; filename*=UTF-8''{encoded}.{ending}");
+    let disposition =
+        format!("attachment; filename=\"{plain}.{ending}\"; filename*=UTF-8''{encoded}.{ending}");
     let Exported { bytes, left_out } = blocking(move || Ok(terms.export(format, &title)?)).await?;
     let headers = [
         (header::CONTENT_TYPE, media_type.into()),
@@ -50,7 +51,8 @@ async fn file(terms: Terms, format: Format, title: String) -> Result<Response> {
 pub struct JobExport {
     /// `tsv` by default.
     format: Option<Format>,
-    /// How many terms: by default the decided ones that `status` selects, and the best 500 of the others.
+    /// How many terms: by default the decided ones that `status` selects, and the best 500 of the
+    /// others.
     top: Option<u32>,
 }
 
@@ -72,10 +74,19 @@ pub async fn export_job(
     arranged.keep(review.selection(), "");
     if top.is_none() {
         let mut undecided = 0..DEFAULT_TOP;
-        arranged.placed.retain(|placed| placed.decision.is_some() || undecided.next().is_some());
+        arranged
+            .placed
+            .retain(|placed| placed.decision.is_some() || undecided.next().is_some());
     }
-    let terms = arranged.describe(&app.service.pool, 0, top.unwrap_or(u32::MAX) as usize).await?;
-    file(Terms::Ranked(terms), format.unwrap_or(Format::Tsv), format!("terms-{}", &id.to_string()[..8])).await
+    let terms = arranged
+        .describe(&app.service.pool, 0, top.unwrap_or(u32::MAX) as usize)
+        .await?;
+    file(
+        Terms::Ranked(terms),
+        format.unwrap_or(Format::Tsv),
+        format!("terms-{}", &id.to_string()[..8]),
+    )
+    .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -100,8 +111,18 @@ pub async fn export_glossary(
     Named(glossary): Named,
     Query(GlossaryExport { format, status }): Query<GlossaryExport>,
 ) -> Result<Response> {
-    let decisions = decisions::all(&app.service.pool, glossary.id, status.unwrap_or(Selection::Accepted)).await?;
-    file(Terms::Decided(decisions), format.unwrap_or(Format::Tsv), glossary.name).await
+    let decisions = decisions::all(
+        &app.service.pool,
+        glossary.id,
+        status.unwrap_or(Selection::Accepted),
+    )
+    .await?;
+    file(
+        Terms::Decided(decisions),
+        format.unwrap_or(Format::Tsv),
+        glossary.name,
+    )
+    .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -113,7 +134,8 @@ pub struct LinkExport {
 
 /// Read a glossary's accepted terms by its link
 ///
-/// Needs no key, and leaves out the notes. It answers HEAD too, and heeds `If-None-Match` and `If-Modified-Since`.
+/// Needs no key, and leaves out the notes. It answers HEAD too, and heeds `If-None-Match` and
+/// `If-Modified-Since`.
 #[utoipa::path(get, path = "/dictionaries/{token}", tag = "glossaries", security(()), params(("token" = String, Path), LinkExport),
     responses(Download, (status = 304, description = "The glossary has not changed")))]
 pub async fn read_link(
@@ -125,24 +147,41 @@ pub async fn read_link(
     let glossary = glossaries::by_token(&app.service.pool, &token).await?;
     let format = format.unwrap_or(Format::Ik);
     // Weak, since a workbook holds the time at which it was written.
-    let tag = format!("\"{}-{format:?}-{}\"", glossary.version, env!("CARGO_PKG_VERSION"));
+    let tag = format!(
+        "\"{}-{format:?}-{}\"",
+        glossary.version,
+        env!("CARGO_PKG_VERSION")
+    );
     let modified = SystemTime::from(glossary.updated_at);
-    // Dates count whole seconds. One is not given out until it is over, or a later change within it would be missed.
+    // Dates count whole seconds. One is not given out until it is over, or a later change within it
+    // would be missed.
     let settled = HttpDate::from(modified.min(SystemTime::now() - Duration::from_secs(1)));
     let validators = [
         (header::ETAG, format!("W/{tag}")),
         (header::LAST_MODIFIED, settled.to_string()),
         (header::CACHE_CONTROL, "private, no-cache".into()),
     ];
-    let sent = |name| request.get(name).map(|value| value.to_str().unwrap_or_default());
+    let sent = |name| {
+        request
+            .get(name)
+            .map(|value| value.to_str().unwrap_or_default())
+    };
     let is_unchanged = match (sent(header::IF_NONE_MATCH), sent(header::IF_MODIFIED_SINCE)) {
         (Some(tags), _) => tags == "*" || tags.contains(&tag),
-        (None, since) => since.and_then(|since| since.parse().ok()) >= Some(HttpDate::from(modified)),
+        (None, since) => {
+            since.and_then(|since| since.parse().ok()) >= Some(HttpDate::from(modified))
+        }
     };
     if is_unchanged {
         return Ok((StatusCode::NOT_MODIFIED, validators).into_response());
     }
     let mut decisions = decisions::all(&app.service.pool, glossary.id, Selection::Accepted).await?;
-    decisions.iter_mut().for_each(|decision| decision.note.clear());
-    Ok((validators, file(Terms::Decided(decisions), format, glossary.name).await?).into_response())
+    decisions
+        .iter_mut()
+        .for_each(|decision| decision.note.clear());
+    Ok((
+        validators,
+        file(Terms::Decided(decisions), format, glossary.name).await?,
+    )
+        .into_response())
 }

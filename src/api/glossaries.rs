@@ -1,4 +1,5 @@
-//! Glossaries: making and deleting them, deciding and importing terms, undoing a change, and the read-only link.
+//! Glossaries: making and deleting them, deciding and importing terms, undoing a change, and the
+//! read-only link.
 
 use std::io::Cursor;
 
@@ -44,8 +45,11 @@ impl FromRequestParts<App> for Named {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let Owner(owner) = Owner::from_request_parts(parts, app).await?;
         let path = Path::<Name>::from_request_parts(parts, app).await;
-        let Path(Name { name }) = path.map_err(|refusal| Code::NotFound.because(refusal.body_text()))?;
-        glossaries::get(&app.service.pool, &owner, &name).await.map(Self)
+        let Path(Name { name }) =
+            path.map_err(|refusal| Code::NotFound.because(refusal.body_text()))?;
+        glossaries::get(&app.service.pool, &owner, &name)
+            .await
+            .map(Self)
     }
 }
 
@@ -57,8 +61,13 @@ pub struct GlossaryList {
 /// List your glossaries
 #[utoipa::path(get, path = "/glossaries", tag = "glossaries",
     responses((status = 200, description = "All of them, by name", body = GlossaryList)))]
-pub async fn list_glossaries(State(app): State<App>, Owner(owner): Owner) -> Result<Json<GlossaryList>> {
-    Ok(Json(GlossaryList { glossaries: glossaries::list(&app.service.pool, &owner).await? }))
+pub async fn list_glossaries(
+    State(app): State<App>,
+    Owner(owner): Owner,
+) -> Result<Json<GlossaryList>> {
+    Ok(Json(GlossaryList {
+        glossaries: glossaries::list(&app.service.pool, &owner).await?,
+    }))
 }
 
 /// Make a glossary, unless it exists
@@ -72,7 +81,14 @@ pub async fn create_glossary(
 ) -> Result<(StatusCode, Json<Glossary>)> {
     let is_new = glossaries::create(&app.service.pool, &owner, &name).await?;
     let glossary = glossaries::get(&app.service.pool, &owner, &name).await?;
-    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(glossary)))
+    Ok((
+        if is_new {
+            StatusCode::CREATED
+        } else {
+            StatusCode::OK
+        },
+        Json(glossary),
+    ))
 }
 
 /// Get a glossary
@@ -86,7 +102,9 @@ pub async fn get_glossary(Named(glossary): Named) -> Json<Glossary> {
 #[utoipa::path(delete, path = "/glossaries/{name}", tag = "glossaries", params(Name),
     responses((status = 204, description = "Deleted")))]
 pub async fn delete_glossary(State(app): State<App>, Named(glossary): Named) -> Result<StatusCode> {
-    glossaries::delete(&app.service.pool, glossary.id).await.map(|()| StatusCode::NO_CONTENT)
+    glossaries::delete(&app.service.pool, glossary.id)
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -116,7 +134,14 @@ pub async fn list_glossary_terms(
 ) -> Result<Json<GlossaryTerms>> {
     let selection = status.unwrap_or(Selection::All);
     let search = search.unwrap_or_default();
-    let (terms, total) = decisions::page(&app.service.pool, glossary.id, selection, &search, paging.range()).await?;
+    let (terms, total) = decisions::page(
+        &app.service.pool,
+        glossary.id,
+        selection,
+        &search,
+        paging.range(),
+    )
+    .await?;
     Ok(Json(GlossaryTerms { terms, total }))
 }
 
@@ -139,7 +164,9 @@ async fn change(
     if proposals.is_empty() {
         return Err(Code::MissingInput.because("the request names no term; give at least one"));
     }
-    decisions::decide(&app.service.pool, glossary.id, proposals, limits).await.map(Json)
+    decisions::decide(&app.service.pool, glossary.id, proposals, limits)
+        .await
+        .map(Json)
 }
 
 /// Accept, reject or withdraw terms
@@ -147,15 +174,22 @@ async fn change(
 /// All are decided or none is. The glossary's other terms are left as they are.
 #[utoipa::path(post, path = "/glossaries/{name}/terms", tag = "glossaries", params(Name), request_body = Proposals,
     responses((status = 200, description = "The change, which can be undone", body = Change)))]
-pub async fn decide_terms(State(app): State<App>, Named(glossary): Named, request: Request) -> Result<Json<Change>> {
-    change(&app, glossary, request, |bytes| Ok(intake::parse_json::<Proposals>(&bytes)?.terms)).await
+pub async fn decide_terms(
+    State(app): State<App>,
+    Named(glossary): Named,
+    request: Request,
+) -> Result<Json<Change>> {
+    change(&app, glossary, request, |bytes| {
+        Ok(intake::parse_json::<Proposals>(&bytes)?.terms)
+    })
+    .await
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Importing {
-    /// What the terms become, unless a sheet has statuses of its own. By default a list is accepted, and a sheet
-    /// whose column `status` is all blank is refused.
+    /// What the terms become, unless a sheet has statuses of its own. By default a list is
+    /// accepted, and a sheet whose column `status` is all blank is refused.
     status: Option<Verdict>,
     /// The file's encoding, if it is not UTF-8: detected by default.
     encoding: Option<String>,
@@ -163,8 +197,8 @@ pub struct Importing {
 
 /// Import a list or a sheet
 ///
-/// The body is the file itself: a term on each line, or CSV, TSV or XLSX with the columns `term`, `status`, `variants`
-/// and `note`.
+/// The body is the file itself: a term on each line, or CSV, TSV or XLSX with the columns `term`,
+/// `status`, `variants` and `note`.
 #[utoipa::path(post, path = "/glossaries/{name}/import", tag = "glossaries", params(Name, Importing),
     request_body(content = inline(File), content_type = "application/octet-stream"),
     responses((status = 200, description = "The change, which can be undone", body = Change)))]
@@ -174,14 +208,28 @@ pub async fn import_terms(
     Query(Importing { status, encoding }): Query<Importing>,
     request: Request,
 ) -> Result<Json<Change>> {
-    if request.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
-        return Err(Code::UnsupportedMediaType.because("send the file itself as the body, as curl --data-binary does"));
+    if request
+        .headers()
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"))
+    {
+        return Err(Code::UnsupportedMediaType
+            .because("send the file itself as the body, as curl --data-binary does"));
     }
-    let options = Options { encoding, ..Options::default() };
+    let options = Options {
+        encoding,
+        ..Options::default()
+    };
     options.check_values()?;
     let limits = app.service.limits;
-    let read =
-        move |bytes| Ok(import::read(Input::new("the file", Cursor::new(bytes)), status, options.encoding(), &limits)?);
+    let read = move |bytes| {
+        Ok(import::read(
+            Input::new("the file", Cursor::new(bytes)),
+            status,
+            options.encoding(),
+            &limits,
+        )?)
+    };
     change(&app, glossary, request, read).await
 }
 
@@ -194,7 +242,9 @@ pub struct Changes {
 #[utoipa::path(get, path = "/glossaries/{name}/changes", tag = "glossaries", params(Name),
     responses((status = 200, description = "Up to 1,000 changes", body = Changes)))]
 pub async fn list_changes(State(app): State<App>, Named(glossary): Named) -> Result<Json<Changes>> {
-    Ok(Json(Changes { changes: decisions::changes(&app.service.pool, glossary.id).await? }))
+    Ok(Json(Changes {
+        changes: decisions::changes(&app.service.pool, glossary.id).await?,
+    }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -214,7 +264,9 @@ pub async fn undo_change(
     Named(glossary): Named,
     Path(ChangePath { id }): Path<ChangePath>,
 ) -> Result<StatusCode> {
-    decisions::undo(&app.service.pool, glossary.id, id).await.map(|()| StatusCode::NO_CONTENT)
+    decisions::undo(&app.service.pool, glossary.id, id)
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -236,7 +288,9 @@ pub async fn get_history(
     Named(glossary): Named,
     Query(OneTerm { term }): Query<OneTerm>,
 ) -> Result<Json<History>> {
-    Ok(Json(History { decisions: decisions::history(&app.service.pool, glossary.id, &term).await? }))
+    Ok(Json(History {
+        decisions: decisions::history(&app.service.pool, glossary.id, &term).await?,
+    }))
 }
 
 /// Give a glossary a read-only link, unless it has one
@@ -248,12 +302,16 @@ pub async fn create_link(
     Named(glossary): Named,
 ) -> Result<Json<Glossary>> {
     glossaries::share(&app.service.pool, glossary.id).await?;
-    glossaries::get(&app.service.pool, &owner, &glossary.name).await.map(Json)
+    glossaries::get(&app.service.pool, &owner, &glossary.name)
+        .await
+        .map(Json)
 }
 
 /// Revoke a glossary's link
 #[utoipa::path(delete, path = "/glossaries/{name}/link", tag = "glossaries", params(Name),
     responses((status = 204, description = "Revoked; a later link will be another")))]
 pub async fn revoke_link(State(app): State<App>, Named(glossary): Named) -> Result<StatusCode> {
-    glossaries::revoke_link(&app.service.pool, glossary.id).await.map(|()| StatusCode::NO_CONTENT)
+    glossaries::revoke_link(&app.service.pool, glossary.id)
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }

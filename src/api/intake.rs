@@ -1,4 +1,5 @@
-//! Reads the body of `POST /jobs` and `POST /logs`: files stream to the storage, and lists and options are parsed.
+//! Reads the body of `POST /jobs` and `POST /logs`: files stream to the storage, and lists and
+//! options are parsed.
 
 use std::{io::Cursor, time::Duration};
 
@@ -31,7 +32,8 @@ use crate::{
 const SILENCE: Duration = Duration::from_secs(120);
 const LISTS: [&str; 4] = ["seeds", "negative_seeds", "dictionary", "stop_list"];
 
-/// A request without uploads. Each URL is a file, or a folder if it ends in a slash, within `--input-prefixes`.
+/// A request without uploads. Each URL is a file, or a folder if it ends in a slash, within
+/// `--input-prefixes`.
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct JobRequest {
@@ -57,12 +59,17 @@ pub async fn receive(app: &App, owner: &str, kind: Kind, request: Request) -> Re
     let settings = &app.service.settings;
     let headers = request.headers();
     let too_large = Error::from(exceeded("the request", settings.max_upload, "--max-upload"));
-    let declared = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
+    let declared = headers
+        .get(header::CONTENT_LENGTH)
+        .and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
     if declared.is_some_and(|length| length > settings.max_upload.as_u64()) {
         return Err(too_large);
     }
-    let media_type =
-        headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default().to_ascii_lowercase();
+    let media_type = headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|kind| kind.to_str().ok())
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     let mut submission = Submission::begin(&app.service, kind, idempotency_key(headers)?).await?;
     let limits = app.service.limits;
     let (mut request, lists) = if media_type.starts_with("multipart/form-data") {
@@ -72,16 +79,36 @@ pub async fn receive(app: &App, owner: &str, kind: Kind, request: Request) -> Re
         read_parts(parts, kind, &mut submission, &limits, too_large).await?
     } else if media_type.starts_with("application/json") {
         let body = whole_body(request, &limits).await?;
-        let of_log = |LogRequest { log_urls, options }| JobRequest { log_urls, options, ..JobRequest::default() };
-        let parse = move || if kind == Kind::Mine { parse_json(&body) } else { parse_json(&body).map(of_log) };
+        let of_log = |LogRequest { log_urls, options }| JobRequest {
+            log_urls,
+            options,
+            ..JobRequest::default()
+        };
+        let parse = move || {
+            if kind == Kind::Mine {
+                parse_json(&body)
+            } else {
+                parse_json(&body).map(of_log)
+            }
+        };
         (blocking(parse).await?, Vec::new())
     } else {
         let detail = "send multipart/form-data, or application/json if there is no file";
         return Err(Code::UnsupportedMediaType.because(detail));
     };
     let request = blocking(move || request.add_lists(lists, &limits).map(|()| request)).await?;
-    let JobRequest { seeds, log_urls, pages_urls, corpus_urls, options } = request;
-    for (part, urls) in [(Part::Log, log_urls), (Part::Pages, pages_urls), (Part::Corpus, corpus_urls)] {
+    let JobRequest {
+        seeds,
+        log_urls,
+        pages_urls,
+        corpus_urls,
+        options,
+    } = request;
+    for (part, urls) in [
+        (Part::Log, log_urls),
+        (Part::Pages, pages_urls),
+        (Part::Corpus, corpus_urls),
+    ] {
         for url in urls {
             submission.name(part, &url).await?;
         }
@@ -96,12 +123,29 @@ impl JobRequest {
     /// Adds the parts' entries to their lists, and tidies every list.
     fn add_lists(&mut self, parts: ListParts, limits: &Limits) -> Result<()> {
         let encoding = self.options.encoding();
-        let Options { negative_seeds, dictionary, stop_list, sweep, .. } = &mut self.options;
-        let mut lists = [&mut self.seeds, negative_seeds, &mut *dictionary, stop_list, sweep];
+        let Options {
+            negative_seeds,
+            dictionary,
+            stop_list,
+            sweep,
+            ..
+        } = &mut self.options;
+        let mut lists = [
+            &mut self.seeds,
+            negative_seeds,
+            &mut *dictionary,
+            stop_list,
+            sweep,
+        ];
         for (name, bytes) in parts {
             let entries = list::read(Input::new(&name, Cursor::new(bytes)), encoding, limits)?;
-            let named = LISTS.iter().zip(&mut lists).find(|(list, _)| **list == name);
-            named.into_iter().for_each(|(_, list)| list.extend_from_slice(&entries));
+            let named = LISTS
+                .iter()
+                .zip(&mut lists)
+                .find(|(list, _)| **list == name);
+            named
+                .into_iter()
+                .for_each(|(_, list)| list.extend_from_slice(&entries));
         }
         for entries in lists {
             *entries = list::tidy(entries.iter().map(String::as_str), limits)?;
@@ -113,16 +157,22 @@ impl JobRequest {
 
 /// A body that is held in memory, and so may be as large as a list.
 pub async fn whole_body(request: Request, limits: &Limits) -> Result<Vec<u8>> {
-    let body =
-        request.into_body().into_data_stream().map_err(|_| Code::BadRequest.because("the request was cut short"));
+    let body = request
+        .into_body()
+        .into_data_stream()
+        .map_err(|_| Code::BadRequest.because("the request was cut short"));
     collect(body, &mut limits.max_list.as_u64(), limits).await
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {
     let read = |key: &header::HeaderValue| {
-        let key = key.to_str().ok().filter(|key| (1..=255).contains(&key.len()));
-        key.map(String::from)
-            .ok_or_else(|| Code::BadRequest.because("Idempotency-Key must be 1 to 255 ASCII characters"))
+        let key = key
+            .to_str()
+            .ok()
+            .filter(|key| (1..=255).contains(&key.len()));
+        key.map(String::from).ok_or_else(|| {
+            Code::BadRequest.because("Idempotency-Key must be 1 to 255 ASCII characters")
+        })
     };
     headers.get("idempotency-key").map(read).transpose()
 }
@@ -136,22 +186,30 @@ async fn read_parts(
 ) -> Result<(JobRequest, ListParts)> {
     let explain = |error: axum::extract::multipart::MultipartError| match error.status().as_u16() {
         413 => too_large.clone(),
-        _ => Code::BadRequest.because(format!("the multipart body is malformed or cut short: {}", error.body_text())),
+        _ => Code::BadRequest.because(format!(
+            "the multipart body is malformed or cut short: {}",
+            error.body_text()
+        )),
     };
     let mut options = None::<Options>;
     let mut lists = Vec::new();
     let mut left = limits.max_list.as_u64();
-    while let Some(field) =
-        tokio::time::timeout(SILENCE, parts.next_field()).await.map_err(|_| silent())?.map_err(explain)?
+    while let Some(field) = tokio::time::timeout(SILENCE, parts.next_field())
+        .await
+        .map_err(|_| silent())?
+        .map_err(explain)?
     {
         let name = field.name().unwrap_or_default().to_owned();
         let file_name = field.file_name().map(String::from);
         let mut body = Box::pin(chunks(field, explain)).peekable();
         // A browser sends a nameless, empty part for a file input that was left blank.
-        if file_name.as_deref() == Some("") && std::pin::Pin::new(&mut body).peek().await.is_none() {
+        if file_name.as_deref() == Some("") && std::pin::Pin::new(&mut body).peek().await.is_none()
+        {
             continue;
         }
-        let file_name = file_name.filter(|name| !name.is_empty()).unwrap_or(name.clone());
+        let file_name = file_name
+            .filter(|name| !name.is_empty())
+            .unwrap_or(name.clone());
         match (name.as_str(), kind) {
             ("log", _) => submission.store(Part::Log, &file_name, body).await?,
             ("pages", Kind::Mine) => submission.store(Part::Pages, &file_name, body).await?,
@@ -161,8 +219,11 @@ async fn read_parts(
             }
             ("options", _) => {
                 let bytes = collect(body, &mut left, limits).await?;
-                let parsed: Options =
-                    if bytes.trim_ascii().is_empty() { Options::default() } else { parse_json(&bytes)? };
+                let parsed: Options = if bytes.trim_ascii().is_empty() {
+                    Options::default()
+                } else {
+                    parse_json(&bytes)?
+                };
                 parsed.check_values()?;
                 options = Some(parsed);
             }
@@ -170,7 +231,9 @@ async fn read_parts(
                 lists.push((name.to_owned(), collect(body, &mut left, limits).await?))
             }
             (_, Kind::Read) => {
-                return Err(Code::BadRequest.because(format!("unknown part {name:?}; the parts are log and options")));
+                return Err(Code::BadRequest.because(format!(
+                    "unknown part {name:?}; the parts are log and options"
+                )));
             }
             _ => {
                 let detail = format!(
@@ -181,11 +244,20 @@ async fn read_parts(
             }
         }
     }
-    Ok((JobRequest { options: options.unwrap_or_default(), ..JobRequest::default() }, lists))
+    Ok((
+        JobRequest {
+            options: options.unwrap_or_default(),
+            ..JobRequest::default()
+        },
+        lists,
+    ))
 }
 
 fn silent() -> Error {
-    Code::BadRequest.because(format!("the upload sent nothing for {} seconds", SILENCE.as_secs()))
+    Code::BadRequest.because(format!(
+        "the upload sent nothing for {} seconds",
+        SILENCE.as_secs()
+    ))
 }
 
 fn chunks<'a>(
@@ -193,7 +265,10 @@ fn chunks<'a>(
     explain: impl Fn(axum::extract::multipart::MultipartError) -> Error + Copy + 'a,
 ) -> impl Stream<Item = Result<Bytes>> + 'a {
     futures_util::stream::try_unfold(field, move |mut field| async move {
-        let chunk = tokio::time::timeout(SILENCE, field.chunk()).await.map_err(|_| silent())?.map_err(explain)?;
+        let chunk = tokio::time::timeout(SILENCE, field.chunk())
+            .await
+            .map_err(|_| silent())?
+            .map_err(explain)?;
         Ok(chunk.map(|chunk| (chunk, field)))
     })
     .try_filter(|chunk| std::future::ready(!chunk.is_empty()))
@@ -207,7 +282,13 @@ async fn collect(
 ) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = body.try_next().await? {
-        let refusal = || exceeded("the size of the options and lists", limits.max_list, "--max-list");
+        let refusal = || {
+            exceeded(
+                "the size of the options and lists",
+                limits.max_list,
+                "--max-list",
+            )
+        };
         *left = left.checked_sub(chunk.len() as u64).ok_or_else(refusal)?;
         bytes.extend_from_slice(&chunk);
     }

@@ -34,8 +34,9 @@ use crate::{
 
 const LONGEST_LIST: u32 = 500;
 
-/// A body whose rest is read and thrown away after a refusal. Many clients read no answer until they have sent
-/// everything, and would otherwise see a broken connection in place of the problem document.
+/// A body whose rest is read and thrown away after a refusal. Many clients read no answer until
+/// they have sent everything, and would otherwise see a broken connection in place of the problem
+/// document.
 struct Lingering(BodyDataStream);
 
 impl Lingering {
@@ -43,14 +44,19 @@ impl Lingering {
 
     fn around(body: Body) -> Body {
         let mut body = Self(body.into_data_stream());
-        Body::from_stream(stream::poll_fn(move |context| body.0.poll_next_unpin(context)))
+        Body::from_stream(stream::poll_fn(move |context| {
+            body.0.poll_next_unpin(context)
+        }))
     }
 }
 
 impl Drop for Lingering {
     fn drop(&mut self) {
         let rest = mem::replace(&mut self.0, Body::empty().into_data_stream());
-        tokio::spawn(tokio::time::timeout(Self::AT_MOST, rest.try_for_each(|_| future::ok(()))));
+        tokio::spawn(tokio::time::timeout(
+            Self::AT_MOST,
+            rest.try_for_each(|_| future::ok(())),
+        ));
     }
 }
 
@@ -67,15 +73,21 @@ pub async fn accept<T: Serialize>(
     let created = intake::receive(app, owner, kind, request.map(Lingering::around)).await?;
     let (Created::New(id) | Created::Replayed(id)) = created;
     let job = wait_for(app, owner, kind, id, wait.wait, |_| false).await?;
-    let replayed = matches!(created, Created::Replayed(_)).then_some([("idempotent-replayed", "true")]);
-    Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("{location}/{id}"))], replayed, Json(render(job)))
+    let replayed =
+        matches!(created, Created::Replayed(_)).then_some([("idempotent-replayed", "true")]);
+    Ok((
+        StatusCode::ACCEPTED,
+        [(header::LOCATION, format!("{location}/{id}"))],
+        replayed,
+        Json(render(job)),
+    )
         .into_response())
 }
 
 /// Submit a job
 ///
-/// Send a log with seeds, or a corpus, as multipart parts in any order; or JSON for input that is stored, in object
-/// storage or on Spark.
+/// Send a log with seeds, or a corpus, as multipart parts in any order; or JSON for input that is
+/// stored, in object storage or on Spark.
 #[utoipa::path(post, path = "/jobs", tag = "jobs",
     params(Wait, ("Idempotency-Key" = Option<String>, Header, nullable = false, description = "Repeating a request with its key returns the first job")),
     request_body(content((JobForm = "multipart/form-data"), (JobRequest = "application/json"))),
@@ -105,13 +117,31 @@ pub struct Listing {
 
 impl Listing {
     pub async fn fetch(self, app: &App, owner: &str, kind: Kind) -> Result<(Vec<Job>, u64)> {
-        let Self { status, log_id, created_after, created_before, limit, offset } = self;
+        let Self {
+            status,
+            log_id,
+            created_after,
+            created_before,
+            limit,
+            offset,
+        } = self;
         // Postgres has a narrower range of years than the parser.
         let bounded = |time: Option<DateTime<Utc>>| time.map(|time| time.max(DateTime::UNIX_EPOCH));
-        let filter =
-            Filter { status, log_id, created_after: bounded(created_after), created_before: bounded(created_before) };
-        jobs::list(&app.service.pool, owner, kind, &filter, offset.unwrap_or(0), limit.unwrap_or(50).min(LONGEST_LIST))
-            .await
+        let filter = Filter {
+            status,
+            log_id,
+            created_after: bounded(created_after),
+            created_before: bounded(created_before),
+        };
+        jobs::list(
+            &app.service.pool,
+            owner,
+            kind,
+            &filter,
+            offset.unwrap_or(0),
+            limit.unwrap_or(50).min(LONGEST_LIST),
+        )
+        .await
     }
 }
 
@@ -142,14 +172,20 @@ pub async fn get_job(
     Path(id): Path<JobId>,
     Query(wait): Query<Wait>,
 ) -> Result<Json<Job>> {
-    wait_for(&app, &owner, Kind::Mine, id, wait.wait, |_| false).await.map(Json)
+    wait_for(&app, &owner, Kind::Mine, id, wait.wait, |_| false)
+        .await
+        .map(Json)
 }
 
 /// Delete a job
 ///
 /// Removes its results and uploads, and the log that came with it unless another job uses that.
 #[utoipa::path(delete, path = "/jobs/{id}", tag = "jobs", params(("id" = Uuid, Path)), responses((status = 204, description = "Deleted")))]
-pub async fn delete_job(State(app): State<App>, Owner(owner): Owner, Path(id): Path<JobId>) -> Result<StatusCode> {
+pub async fn delete_job(
+    State(app): State<App>,
+    Owner(owner): Owner,
+    Path(id): Path<JobId>,
+) -> Result<StatusCode> {
     jobs::delete_job(&app.service.pool, &owner, id).await?;
     uploads::sweep(&app.service.pool, &app.service.storage).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -158,7 +194,11 @@ pub async fn delete_job(State(app): State<App>, Owner(owner): Owner, Path(id): P
 /// Cancel a job
 #[utoipa::path(post, path = "/jobs/{id}/cancel", tag = "jobs", params(("id" = Uuid, Path)),
     responses((status = 200, description = "The cancelled job", body = Job)))]
-pub async fn cancel_job(State(app): State<App>, Owner(owner): Owner, Path(id): Path<JobId>) -> Result<Json<Job>> {
+pub async fn cancel_job(
+    State(app): State<App>,
+    Owner(owner): Owner,
+    Path(id): Path<JobId>,
+) -> Result<Json<Job>> {
     let was_unfinished = jobs::cancel(&app.service.pool, &owner, Kind::Mine, id).await?;
     let job = jobs::get(&app.service.pool, &owner, Kind::Mine, id).await?;
     if was_unfinished || job.status == Status::Cancelled {
@@ -177,7 +217,10 @@ pub async fn retry_job(
     Path(id): Path<JobId>,
 ) -> Result<(StatusCode, Json<Job>)> {
     jobs::retry(&app.service.pool, &owner, id).await?;
-    Ok((StatusCode::ACCEPTED, Json(jobs::get(&app.service.pool, &owner, Kind::Mine, id).await?)))
+    Ok((
+        StatusCode::ACCEPTED,
+        Json(jobs::get(&app.service.pool, &owner, Kind::Mine, id).await?),
+    ))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -194,5 +237,7 @@ pub async fn list_deliveries(
     Path(id): Path<JobId>,
 ) -> Result<Json<Deliveries>> {
     jobs::state(&app.service.pool, &owner, id).await?;
-    Ok(Json(Deliveries { deliveries: webhooks::of_job(&app.service.pool, id).await? }))
+    Ok(Json(Deliveries {
+        deliveries: webhooks::of_job(&app.service.pool, id).await?,
+    }))
 }

@@ -58,7 +58,10 @@ pub async fn list_logs(
     Query(listing): Query<Listing>,
 ) -> Result<Json<LogList>> {
     let (logs, total) = listing.fetch(&app, &owner, Kind::Read).await?;
-    Ok(Json(LogList { logs: logs.into_iter().map(Log::from).collect(), total }))
+    Ok(Json(LogList {
+        logs: logs.into_iter().map(Log::from).collect(),
+        total,
+    }))
 }
 
 /// Get a stored log
@@ -70,14 +73,22 @@ pub async fn get_log(
     Path(id): Path<JobId>,
     Query(wait): Query<Wait>,
 ) -> Result<Json<Log>> {
-    Ok(Json(wait_for(&app, &owner, Kind::Read, id, wait.wait, |_| false).await?.into()))
+    Ok(Json(
+        wait_for(&app, &owner, Kind::Read, id, wait.wait, |_| false)
+            .await?
+            .into(),
+    ))
 }
 
 /// Delete a stored log
 ///
 /// Finished jobs that used it keep their results.
 #[utoipa::path(delete, path = "/logs/{id}", tag = "logs", params(("id" = Uuid, Path)), responses((status = 204, description = "Deleted")))]
-pub async fn delete_log(State(app): State<App>, Owner(owner): Owner, Path(id): Path<JobId>) -> Result<StatusCode> {
+pub async fn delete_log(
+    State(app): State<App>,
+    Owner(owner): Owner,
+    Path(id): Path<JobId>,
+) -> Result<StatusCode> {
     jobs::delete_log(&app.service.pool, &owner, id).await?;
     uploads::sweep(&app.service.pool, &app.service.storage).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -20,7 +20,10 @@ pub struct Health {
 /// Is the process alive?
 #[utoipa::path(get, path = "/health", tag = "operations", security(()), responses((status = 200, description = "Alive", body = Health)))]
 pub async fn health() -> Json<Health> {
-    Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION") })
+    Json(Health {
+        status: "ok",
+        version: env!("CARGO_PKG_VERSION"),
+    })
 }
 
 /// Can it take requests?
@@ -41,7 +44,10 @@ pub async fn get_metrics(State(app): State<App>, _: Owner) -> Result<impl IntoRe
     let (queued, running) = jobs::depth(&app.service.pool).await?;
     metrics::gauge!("termsift_queue_depth", "status" => "queued").set(queued as f64);
     metrics::gauge!("termsift_queue_depth", "status" => "running").set(running as f64);
-    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], app.metrics.render()))
+    Ok((
+        [(header::CONTENT_TYPE, "text/plain; version=0.0.4")],
+        app.metrics.render(),
+    ))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -52,7 +58,12 @@ pub struct WebhookSecret {
 
 /// Get the secret that signs your webhooks
 #[utoipa::path(get, path = "/webhook-secret", tag = "operations", responses((status = 200, description = "The secret", body = WebhookSecret)))]
-pub async fn get_webhook_secret(State(app): State<App>, Owner(owner): Owner) -> Result<Json<WebhookSecret>> {
+pub async fn get_webhook_secret(
+    State(app): State<App>,
+    Owner(owner): Owner,
+) -> Result<Json<WebhookSecret>> {
     let secret = webhooks::secret(&app.service.pool, &owner).await?;
-    Ok(Json(WebhookSecret { secret: format!("whsec_{}", BASE64_STANDARD.encode(secret)) }))
+    Ok(Json(WebhookSecret {
+        secret: format!("whsec_{}", BASE64_STANDARD.encode(secret)),
+    }))
 }

@@ -41,20 +41,35 @@ pub struct Paging {
 
 impl Paging {
     pub fn range(&self) -> Range {
-        Range { offset: self.offset.unwrap_or(0), top: self.top.unwrap_or(DEFAULT_TOP).min(LONGEST_PAGE) }
+        Range {
+            offset: self.offset.unwrap_or(0),
+            top: self.top.unwrap_or(DEFAULT_TOP).min(LONGEST_PAGE),
+        }
     }
 }
 
 /// Fails with 409 unless the job has finished `step`, now or within the wait.
-pub async fn require_step(app: &App, owner: &str, id: JobId, step: Step, wait: Option<u32>) -> Result<()> {
+pub async fn require_step(
+    app: &App,
+    owner: &str,
+    id: JobId,
+    step: Step,
+    wait: Option<u32>,
+) -> Result<()> {
     if jobs::state(&app.service.pool, owner, id).await?.1 > step {
         return Ok(());
     }
-    let job = wait_for(app, owner, Kind::Mine, id, wait, |job| job.progress.step > step).await?;
+    let job = wait_for(app, owner, Kind::Mine, id, wait, |job| {
+        job.progress.step > step
+    })
+    .await?;
     match job.error {
         _ if job.progress.step > step => Ok(()),
         Some(error) => Err(Code::NotReady.because(format!("the job failed: {error}"))),
-        None => Err(Code::NotReady.because(format!("the job is {}; add ?wait=60 to wait for it", name_of(job.status)))),
+        None => Err(Code::NotReady.because(format!(
+            "the job is {}; add ?wait=60 to wait for it",
+            name_of(job.status)
+        ))),
     }
 }
 
@@ -79,7 +94,10 @@ pub async fn list_queries(
     Query(wait): Query<Wait>,
 ) -> Result<Response> {
     require_step(&app, &owner, id, Step::Queries, wait.wait).await?;
-    Ok(listed("queries", results::queries(&app.service.pool, id, paging.range()).await?))
+    Ok(listed(
+        "queries",
+        results::queries(&app.service.pool, id, paging.range()).await?,
+    ))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -101,7 +119,10 @@ pub async fn list_pages(
     Query(filter): Query<PageFilter>,
 ) -> Result<Response> {
     jobs::state(&app.service.pool, &owner, id).await?;
-    Ok(listed("pages", results::pages(&app.service.pool, id, paging.range(), filter.status).await?))
+    Ok(listed(
+        "pages",
+        results::pages(&app.service.pool, id, paging.range(), filter.status).await?,
+    ))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -118,7 +139,9 @@ pub async fn get_convergence(
     Path(id): Path<JobId>,
 ) -> Result<Json<Stages>> {
     jobs::state(&app.service.pool, &owner, id).await?;
-    Ok(Json(Stages { stages: results::traces(&app.service.pool, id).await? }))
+    Ok(Json(Stages {
+        stages: results::traces(&app.service.pool, id).await?,
+    }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -139,8 +162,15 @@ pub async fn plot_convergence(
     Query(Labels { language }): Query<Labels>,
 ) -> Result<impl IntoResponse> {
     jobs::state(&app.service.pool, &owner, id).await?;
-    let trace = results::traces(&app.service.pool, id).await?.into_iter().find(|trace| trace.stage == stage);
-    let trace = trace.ok_or_else(|| Code::NotFound.because("that stage has not finished, or ran no solver"))?;
-    let svg = plot::convergence(&[("", &trace.convergence.ssd)], language.unwrap_or(Language::FALLBACK))?;
+    let trace = results::traces(&app.service.pool, id)
+        .await?
+        .into_iter()
+        .find(|trace| trace.stage == stage);
+    let trace = trace
+        .ok_or_else(|| Code::NotFound.because("that stage has not finished, or ran no solver"))?;
+    let svg = plot::convergence(
+        &[("", &trace.convergence.ssd)],
+        language.unwrap_or(Language::FALLBACK),
+    )?;
     Ok(([(header::CONTENT_TYPE, "image/svg+xml")], svg))
 }

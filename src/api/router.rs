@@ -1,4 +1,5 @@
-//! The routes, and what wraps every request: an id, a log line, metrics, safe headers and problem documents.
+//! The routes, and what wraps every request: an id, a log line, metrics, safe headers and problem
+//! documents.
 
 use std::time::Instant;
 
@@ -20,7 +21,10 @@ use utoipa::{OpenApi, openapi};
 use utoipa_axum::{router::OpenApiRouter, routes};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::{App, evaluation, events, exports, glossaries, jobs, logs, operations, problem, results, spec, terms};
+use super::{
+    App, evaluation, events, exports, glossaries, jobs, logs, operations, problem, results, spec,
+    terms,
+};
 use crate::ui;
 
 fn routes() -> (Router<App>, openapi::OpenApi) {
@@ -44,8 +48,15 @@ fn routes() -> (Router<App>, openapi::OpenApi) {
         .routes(routes!(logs::create_log, logs::list_logs))
         .routes(routes!(logs::get_log, logs::delete_log))
         .routes(routes!(glossaries::list_glossaries))
-        .routes(routes!(glossaries::create_glossary, glossaries::get_glossary, glossaries::delete_glossary))
-        .routes(routes!(glossaries::list_glossary_terms, glossaries::decide_terms))
+        .routes(routes!(
+            glossaries::create_glossary,
+            glossaries::get_glossary,
+            glossaries::delete_glossary
+        ))
+        .routes(routes!(
+            glossaries::list_glossary_terms,
+            glossaries::decide_terms
+        ))
         .routes(routes!(glossaries::import_terms))
         .routes(routes!(glossaries::list_changes))
         .routes(routes!(glossaries::undo_change))
@@ -69,9 +80,11 @@ pub fn document() -> openapi::OpenApi {
 pub fn router(app: App) -> Router {
     let (router, document) = routes();
     // Swagger's validator would send the spec's address to a third party.
-    let swagger =
-        SwaggerUi::new("/docs").url("/openapi.json", document).config(Config::default().validator_url("none"));
-    let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+    let swagger = SwaggerUi::new("/docs")
+        .url("/openapi.json", document)
+        .config(Config::default().validator_url("none"));
+    let always =
+        |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
     let layers = ServiceBuilder::new()
         .layer(SetRequestIdLayer::x_request_id(MakeRequestUuid))
         .layer(PropagateRequestIdLayer::x_request_id())
@@ -82,14 +95,28 @@ pub fn router(app: App) -> Router {
         .layer(middleware::map_response(problem::from_plain_refusal))
         .map_response(axum::response::IntoResponse::into_response)
         .layer(CatchPanicLayer::new())
-        .layer(DefaultBodyLimit::max(app.service.settings.max_upload.as_u64() as usize));
-    router.merge(swagger).merge(ui::routes()).layer(layers).with_state(app)
+        .layer(DefaultBodyLimit::max(
+            app.service.settings.max_upload.as_u64() as usize,
+        ));
+    router
+        .merge(swagger)
+        .merge(ui::routes())
+        .layer(layers)
+        .with_state(app)
 }
 
 /// Logs the route and not the URL, whose parameters can hold users' text.
 async fn observe(request: Request, next: Next) -> Response {
-    let route = request.extensions().get::<MatchedPath>().map_or("unmatched", MatchedPath::as_str).to_owned();
-    let id = request.headers().get("x-request-id").and_then(|id| id.to_str().ok()).unwrap_or_default();
+    let route = request
+        .extensions()
+        .get::<MatchedPath>()
+        .map_or("unmatched", MatchedPath::as_str)
+        .to_owned();
+    let id = request
+        .headers()
+        .get("x-request-id")
+        .and_then(|id| id.to_str().ok())
+        .unwrap_or_default();
     let span = tracing::info_span!("request", request_id = &id[..id.len().min(128)], method = %request.method(), route);
     let started = Instant::now();
     let response = next.run(request).instrument(span.clone()).await;

@@ -1,5 +1,5 @@
-//! The parts of the OpenAPI document that no handler's types give: bodies that are streamed or served as stored, the
-//! key, and the problem document that any operation can answer with.
+//! The parts of the OpenAPI document that no handler's types give: bodies that are streamed or
+//! served as stored, the key, and the problem document that any operation can answer with.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,8 @@ use termsift_mine::{PageOutcome, PageStatus};
 use utoipa::{
     IntoResponses, OpenApi, PartialSchema, ToSchema,
     openapi::{
-        self, Content, ContentBuilder, HeaderBuilder, KnownFormat, Ref, RefOr, Response, ResponseBuilder, Schema,
-        SchemaFormat,
+        self, Content, ContentBuilder, HeaderBuilder, KnownFormat, Ref, RefOr, Response,
+        ResponseBuilder, Schema, SchemaFormat,
         path::{Operation, Parameter},
         security::{HttpAuthScheme, HttpBuilder, SecurityScheme},
     },
@@ -34,27 +34,52 @@ pub struct Base;
 
 pub fn complete(spec: &mut openapi::OpenApi) {
     let key = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
-    spec.components.get_or_insert_default().add_security_scheme("key", key);
-    let content = ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
-    let problem =
-        ResponseBuilder::new().description("A problem document").content(problem::MEDIA_TYPE, content).build();
+    spec.components
+        .get_or_insert_default()
+        .add_security_scheme("key", key);
+    let content = ContentBuilder::new()
+        .schema(Some(Ref::from_schema_name("Problem")))
+        .build();
+    let problem = ResponseBuilder::new()
+        .description("A problem document")
+        .content(problem::MEDIA_TYPE, content)
+        .build();
     for path in spec.paths.paths.values_mut() {
-        for operation in
-            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete].into_iter().flatten()
+        for operation in [
+            &mut path.get,
+            &mut path.post,
+            &mut path.put,
+            &mut path.patch,
+            &mut path.delete,
+        ]
+        .into_iter()
+        .flatten()
         {
             offer_bytes(operation);
-            operation.responses.responses.insert("default".into(), problem.clone().into());
+            operation
+                .responses
+                .responses
+                .insert("default".into(), problem.clone().into());
             for parameter in operation.parameters.iter_mut().flatten() {
-                if let RefOr::T(Parameter { schema: Some(schema), .. }) = parameter {
+                if let RefOr::T(Parameter {
+                    schema: Some(schema),
+                    ..
+                }) = parameter
+                {
                     widen_unsigned(schema);
                 }
             }
         }
     }
-    spec.components.get_or_insert_default().schemas.values_mut().for_each(widen_unsigned);
+    spec.components
+        .get_or_insert_default()
+        .schemas
+        .values_mut()
+        .for_each(widen_unsigned);
 }
 
-/// Generators of clients know few media types, and take a response's first. So a file is bytes before all else.
+/// Generators of clients know few media types, and take a response's first. So a file is bytes
+/// before all else.
 fn offer_bytes(operation: &mut Operation) {
     const BYTES: &str = "application/octet-stream";
     if let Some(RefOr::T(body)) = &mut operation.request_body
@@ -62,7 +87,9 @@ fn offer_bytes(operation: &mut Operation) {
     {
         body.content.insert(BYTES.into(), file().into());
     }
-    if let Some(RefOr::T(Response { content, headers, .. })) = operation.responses.responses.get_mut("200")
+    if let Some(RefOr::T(Response {
+        content, headers, ..
+    })) = operation.responses.responses.get_mut("200")
         && (headers.contains_key(LEFT_OUT) || content.keys().eq(["image/svg+xml"]))
     {
         content.shift_insert(0, BYTES.into(), file().into());
@@ -75,8 +102,12 @@ fn file() -> Content {
 
 /// utoipa calls a `u32` an `int32`, which leaves out the upper half of its range.
 fn widen_unsigned(schema: &mut RefOr<Schema>) {
-    let RefOr::T(Schema::Object(object)) = schema else { return };
-    if object.format == Some(SchemaFormat::KnownFormat(KnownFormat::Int32)) && object.minimum.is_some() {
+    let RefOr::T(Schema::Object(object)) = schema else {
+        return;
+    };
+    if object.format == Some(SchemaFormat::KnownFormat(KnownFormat::Int32))
+        && object.minimum.is_some()
+    {
         object.format = Some(SchemaFormat::KnownFormat(KnownFormat::Int64));
         object.maximum.get_or_insert(u32::MAX.into());
     }
@@ -93,8 +124,12 @@ pub struct Download;
 impl IntoResponses for Download {
     fn responses() -> BTreeMap<String, RefOr<Response>> {
         let left_out = HeaderBuilder::new().schema(Some(u32::schema()));
-        let left_out = left_out.description(Some("How many written forms the format cannot hold")).build();
-        let response = ResponseBuilder::new().description("The file").header(LEFT_OUT, left_out);
+        let left_out = left_out
+            .description(Some("How many written forms the format cannot hold"))
+            .build();
+        let response = ResponseBuilder::new()
+            .description("The file")
+            .header(LEFT_OUT, left_out);
         let media_types = Format::VARIANTS.iter().map(|format| format.file_type().0);
         let response = media_types.fold(response, |response, kind| response.content(kind, file()));
         BTreeMap::from([("200".into(), response.build().into())])

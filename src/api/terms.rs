@@ -1,4 +1,5 @@
-//! A job's terms, as they were mined or as a glossary's decisions leave them, and the seeds that they suggest.
+//! A job's terms, as they were mined or as a glossary's decisions leave them, and the seeds that
+//! they suggest.
 
 use axum::{
     Json,
@@ -36,7 +37,8 @@ pub struct Review {
     glossary: Option<String>,
     /// Which terms to return: by default `kept`, which is all but the rejected ones.
     status: Option<Selection>,
-    /// `false` keeps the mined order. By default accepted terms come first, and the rest are re-ranked.
+    /// `false` keeps the mined order. By default accepted terms come first, and the rest are
+    /// re-ranked.
     rerank: Option<bool>,
 }
 
@@ -46,7 +48,14 @@ impl Review {
     }
 
     pub async fn arrange(&self, app: &App, owner: &str, id: JobId) -> Result<Arranged> {
-        Arranged::load(&app.service.pool, owner, id, self.glossary.as_deref(), self.rerank != Some(false)).await
+        Arranged::load(
+            &app.service.pool,
+            owner,
+            id,
+            self.glossary.as_deref(),
+            self.rerank != Some(false),
+        )
+        .await
     }
 }
 
@@ -55,7 +64,8 @@ impl Review {
 pub struct TermFilter {
     /// Only terms that hold this text in some written form, whatever its case, width or script.
     search: Option<String>,
-    /// `false` leaves `parts`, `contexts` and `queries` empty, which makes a long list much smaller.
+    /// `false` leaves `parts`, `contexts` and `queries` empty, which makes a long list much
+    /// smaller.
     evidence: Option<bool>,
 }
 
@@ -89,18 +99,31 @@ pub async fn list_terms(
     let is_brief = filter.evidence == Some(false);
     let is_plain = !is_brief && review.glossary.is_none() && review.status.is_none();
     if is_plain && results::options_of(pool, id).await?.glossary.is_none() {
-        return Ok(listed("terms", results::terms(pool, id, range, filter.search.as_deref()).await?));
+        return Ok(listed(
+            "terms",
+            results::terms(pool, id, range, filter.search.as_deref()).await?,
+        ));
     }
     let mut arranged = review.arrange(&app, &owner, id).await?;
     let tally = arranged.tally();
-    arranged.keep(review.selection(), filter.search.as_deref().unwrap_or_default());
+    arranged.keep(
+        review.selection(),
+        filter.search.as_deref().unwrap_or_default(),
+    );
     let total = arranged.placed.len();
-    let mut terms = arranged.describe(pool, range.offset as usize, range.top as usize).await?;
+    let mut terms = arranged
+        .describe(pool, range.offset as usize, range.top as usize)
+        .await?;
     blocking(move || {
         for ListedTerm { term, .. } in terms.iter_mut().filter(|_| is_brief) {
             (term.parts, term.contexts, term.queries) = Default::default();
         }
-        Ok(Json(TermList { terms, total, review: Some(tally) }).into_response())
+        Ok(Json(TermList {
+            terms,
+            total,
+            review: Some(tally),
+        })
+        .into_response())
     })
     .await
 }
@@ -116,13 +139,15 @@ pub async fn get_term(
 ) -> Result<Response> {
     require_step(&app, &owner, id, Step::Terms, None).await?;
     let term = results::term(&app.service.pool, id, rank).await?;
-    term.map(json_text).ok_or_else(|| Code::NotFound.because(format!("the job has no term of rank {rank}")))
+    term.map(json_text)
+        .ok_or_else(|| Code::NotFound.because(format!("the job has no term of rank {rank}")))
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Suggesting {
-    /// The glossary whose accepted terms come first: by default the one that the job was run with, if any.
+    /// The glossary whose accepted terms come first: by default the one that the job was run with,
+    /// if any.
     glossary: Option<String>,
     /// How many to return: 10 by default.
     top: Option<u32>,
@@ -135,7 +160,8 @@ pub struct Suggestions {
 
 /// Get further seeds from a job's queries
 ///
-/// Each is the best query for a good term that no seed holds yet. At least `min_users` users typed it.
+/// Each is the best query for a good term that no seed holds yet. At least `min_users` users typed
+/// it.
 #[utoipa::path(get, path = "/jobs/{id}/suggested-seeds", tag = "results", params(("id" = Uuid, Path), Suggesting),
     responses((status = 200, description = "The suggestions, best first", body = Suggestions)))]
 pub async fn suggest_seeds(
@@ -147,7 +173,14 @@ pub async fn suggest_seeds(
     require_step(&app, &owner, id, Step::Terms, None).await?;
     let pool = &app.service.pool;
     let top = top.unwrap_or(DEFAULT_SUGGESTIONS) as usize;
-    let seeds = jobs::get(pool, &owner, Kind::Mine, id).await?.seeds.into_iter().map(|report| report.seed).collect();
+    let seeds = jobs::get(pool, &owner, Kind::Mine, id)
+        .await?
+        .seeds
+        .into_iter()
+        .map(|report| report.seed)
+        .collect();
     let terms = Arranged::load(pool, &owner, id, glossary.as_deref(), true).await?;
-    Ok(Json(Suggestions { suggestions: review::suggest_seeds(pool, terms, seeds, top).await? }))
+    Ok(Json(Suggestions {
+        suggestions: review::suggest_seeds(pool, terms, seeds, top).await?,
+    }))
 }

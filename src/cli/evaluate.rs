@@ -62,13 +62,21 @@ impl Eval {
         let limits = self.limits.into();
         let gold = self.gold.read(&limits)?;
         let ranking = read_list(Some(&self.ranking), None, &limits)?;
-        if ranking.first().is_some_and(|first| first.starts_with(['{', '<']) || first.starts_with("rank,")) {
-            return Err(
-                Code::UnreadableInput.because("the ranking must have one term a line, as --format tsv prints it")
-            );
+        if ranking
+            .first()
+            .is_some_and(|first| first.starts_with(['{', '<']) || first.starts_with("rank,"))
+        {
+            return Err(Code::UnreadableInput
+                .because("the ranking must have one term a line, as --format tsv prints it"));
         }
         let evaluation = gold.evaluate(ranking.iter().map(String::as_str));
-        output::print(|out| if self.gold.json { output::json(out, &evaluation) } else { write!(out, "{evaluation}") })
+        output::print(|out| {
+            if self.gold.json {
+                output::json(out, &evaluation)
+            } else {
+                write!(out, "{evaluation}")
+            }
+        })
     }
 }
 
@@ -94,8 +102,12 @@ pub struct SweepAlpha {
 impl SweepAlpha {
     pub fn run(self) -> Result<()> {
         let task = self.inputs.check(&[], Some(self.mining), Vec::new())?;
-        let points = task.driver().sweep(&task.plan, &self.gold.read(&task.limits)?)?;
-        warn(&Vec::from_iter(BTreeSet::from_iter(points.iter().flat_map(|point| point.warnings.clone()))));
+        let points = task
+            .driver()
+            .sweep(&task.plan, &self.gold.read(&task.limits)?)?;
+        warn(&Vec::from_iter(BTreeSet::from_iter(
+            points.iter().flat_map(|point| point.warnings.clone()),
+        )));
         if let Some(path) = &self.plot {
             fs::write(path, SweepPoint::plot(&points)?).map_err(about(path))?;
         }
@@ -103,17 +115,32 @@ impl SweepAlpha {
             if self.gold.json {
                 return output::json(out, &serde_json::json!({"points": points}));
             }
-            let ranks = points[0].evaluation.at.iter().map(|at| format!("\tP@{}", at.n));
+            let ranks = points[0]
+                .evaluation
+                .at
+                .iter()
+                .map(|at| format!("\tP@{}", at.n));
             writeln!(out, "alpha{}\tconverged", ranks.collect::<String>())?;
             points.iter().try_for_each(|point| {
-                let precisions = point.evaluation.at.iter().map(|at| format!("\t{:.3}", at.precision));
-                writeln!(out, "{:.1}{}\t{}", point.alpha, precisions.collect::<String>(), point.converged)
+                let precisions = point
+                    .evaluation
+                    .at
+                    .iter()
+                    .map(|at| format!("\t{:.3}", at.precision));
+                writeln!(
+                    out,
+                    "{:.1}{}\t{}",
+                    point.alpha,
+                    precisions.collect::<String>(),
+                    point.converged
+                )
             })
         })
     }
 }
 
-/// Writes each stage's convergence: as a plot if the file's name ends in `.svg`, and otherwise as JSON.
+/// Writes each stage's convergence: as a plot if the file's name ends in `.svg`, and otherwise as
+/// JSON.
 pub fn save_convergence(path: &Path, stages: [(&str, Option<&Convergence>); 2]) -> Result<()> {
     #[derive(Serialize)]
     struct Stage<'a> {
@@ -121,14 +148,27 @@ pub fn save_convergence(path: &Path, stages: [(&str, Option<&Convergence>); 2]) 
         #[serde(flatten)]
         trace: &'a Convergence,
     }
-    let stages = stages.into_iter().filter_map(|(stage, trace)| Some(Stage { stage, trace: trace? }));
-    let text = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
+    let stages = stages.into_iter().filter_map(|(stage, trace)| {
+        Some(Stage {
+            stage,
+            trace: trace?,
+        })
+    });
+    let text = if path
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("svg"))
+    {
         plot::convergence(
-            &stages.map(|stage| (stage.stage, &stage.trace.ssd[..])).collect::<Vec<_>>(),
+            &stages
+                .map(|stage| (stage.stage, &stage.trace.ssd[..]))
+                .collect::<Vec<_>>(),
             Language::FALLBACK,
         )?
     } else {
-        format!("{}\n", serde_json::json!({"stages": stages.collect::<Vec<_>>()}))
+        format!(
+            "{}\n",
+            serde_json::json!({"stages": stages.collect::<Vec<_>>()})
+        )
     };
     fs::write(path, text).map_err(about(path))
 }

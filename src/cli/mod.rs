@@ -1,4 +1,5 @@
-//! The command line. Results go to standard output; reports, progress and errors go to standard error.
+//! The command line. Results go to standard output; reports, progress and errors go to standard
+//! error.
 
 mod admin;
 mod evaluate;
@@ -92,7 +93,13 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", output::with_flags(&error.detail));
-            ExitCode::from(if matches!(error.code, Code::InvalidOptions | Code::MissingInput) { 2 } else { 1 })
+            ExitCode::from(
+                if matches!(error.code, Code::InvalidOptions | Code::MissingInput) {
+                    2
+                } else {
+                    1
+                },
+            )
         }
     }
 }

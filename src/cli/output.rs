@@ -27,20 +27,37 @@ pub fn json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()
     writeln!(out)
 }
 
-/// Columns lined up under their headings. The second column, the text, is set left, and the others right.
+/// Columns lined up under their headings. The second column, the text, is set left, and the others
+/// right.
 pub fn table<const N: usize>(
     out: &mut dyn Write,
     headings: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> io::Result<()> {
-    let rows: Vec<[String; N]> = [headings.map(String::from)].into_iter().chain(rows).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(60));
+    let rows: Vec<[String; N]> = [headings.map(String::from)]
+        .into_iter()
+        .chain(rows)
+        .collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter()
+            .map(|row| row[column].width())
+            .max()
+            .unwrap_or(0)
+            .min(60)
+    });
     for row in rows {
-        let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
-            let padding = " ".repeat(width.saturating_sub(cell.width()));
-            if column == 1 { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
-        });
+        let cells = row
+            .iter()
+            .zip(widths)
+            .enumerate()
+            .map(|(column, (cell, width))| {
+                let padding = " ".repeat(width.saturating_sub(cell.width()));
+                if column == 1 {
+                    format!("{cell}{padding}")
+                } else {
+                    format!("{padding}{cell}")
+                }
+            });
         writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
     }
     Ok(())
@@ -50,23 +67,45 @@ pub fn table<const N: usize>(
 pub fn terms(terms: Vec<ListedTerm>, format: Option<Format>) -> Result<()> {
     if format.is_none() && io::stdout().is_terminal() {
         let has_searches = terms.iter().any(|listed| listed.term.searches.is_some());
-        let headings = ["rank", "term", "score", "frequency", "pages", if has_searches { "searches" } else { "" }];
+        let headings = [
+            "rank",
+            "term",
+            "score",
+            "frequency",
+            "pages",
+            if has_searches { "searches" } else { "" },
+        ];
         let rows = terms.into_iter().map(|ListedTerm { term, .. }| {
             let score = format!("{:.4}", term.score);
-            let searches = term.searches.map(|searches| searches.to_string()).unwrap_or_default();
-            [term.rank.to_string(), term.term, score, term.frequency.to_string(), term.pages.to_string(), searches]
+            let searches = term
+                .searches
+                .map(|searches| searches.to_string())
+                .unwrap_or_default();
+            [
+                term.rank.to_string(),
+                term.term,
+                score,
+                term.frequency.to_string(),
+                term.pages.to_string(),
+                searches,
+            ]
         });
         return print(|out| table(out, headings, rows));
     }
     let exported = Terms::Ranked(terms).export(format.unwrap_or(Format::Tsv), "terms")?;
     if exported.left_out > 0 {
-        warn(&[format!("words left out, as this dictionary cannot match them: {}", exported.left_out)]);
+        warn(&[format!(
+            "words left out, as this dictionary cannot match them: {}",
+            exported.left_out
+        )]);
     }
     print(|out| out.write_all(&exported.bytes))
 }
 
 pub fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| eprintln!("warning: {}", with_flags(warning)));
+    warnings
+        .iter()
+        .for_each(|warning| eprintln!("warning: {}", with_flags(warning)));
 }
 
 /// A message with options spelled as they are typed here: `base_url` becomes `--base-url`.
@@ -74,8 +113,13 @@ pub fn with_flags(message: &str) -> String {
     let command = <Options as clap::Args>::augment_args(clap::Command::new(""));
     let respell = |word: &str| {
         let name = word.trim_end_matches([' ', ',', ';']);
-        let flag = command.get_arguments().find(|flag| name.contains('_') && flag.get_id() == name);
-        flag.and_then(clap::Arg::get_long).map_or(word.into(), |long| format!("--{long}{}", &word[name.len()..]))
+        let flag = command
+            .get_arguments()
+            .find(|flag| name.contains('_') && flag.get_id() == name);
+        flag.and_then(clap::Arg::get_long)
+            .map_or(word.into(), |long| {
+                format!("--{long}{}", &word[name.len()..])
+            })
     };
     message.split_inclusive(' ').map(respell).collect()
 }
@@ -94,8 +138,9 @@ pub fn showing<T>(label: &str, progress: &Progress, work: impl FnOnce() -> T) ->
     };
     let style = ProgressStyle::with_template("{msg}{position}").expect("the template is valid");
     // The line is drawn only if standard error is a terminal, and is cleared when it is dropped.
-    let line =
-        ProgressBar::new_spinner().with_style(style.with_key("position", position)).with_message(label.to_owned());
+    let line = ProgressBar::new_spinner()
+        .with_style(style.with_key("position", position))
+        .with_message(label.to_owned());
     line.enable_steady_tick(Duration::from_millis(200));
     work()
 }

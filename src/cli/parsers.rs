@@ -1,4 +1,5 @@
-//! The parser models: where they are, `fetch-models`, which gets them, and `parse`, which shows what they make of text.
+//! The parser models: where they are, `fetch-models`, which gets them, and `parse`, which shows
+//! what they make of text.
 
 use std::{
     fs,
@@ -30,8 +31,14 @@ const VERSION: &str = "3.8";
 
 #[derive(clap::Args)]
 pub struct ParserModels {
-    /// A spaCy pipeline's folder, the one with config.cfg, once for each language [default: those of fetch-models]
-    #[arg(long, env = "TERMSIFT_PARSER_MODEL", value_name = "DIR", value_delimiter = ':')]
+    /// A spaCy pipeline's folder, the one with config.cfg, once for each language [default: those
+    /// of fetch-models]
+    #[arg(
+        long,
+        env = "TERMSIFT_PARSER_MODEL",
+        value_name = "DIR",
+        value_delimiter = ':'
+    )]
     parser_model: Vec<PathBuf>,
 }
 
@@ -55,19 +62,24 @@ impl FetchModels {
     pub fn run(self) -> Result<()> {
         let folder = self.data_dir.path()?.join(FOLDER);
         private_data_dir(&self.data_dir.path()?).and_then(|()| private_folder(&folder))?;
-        let wanted = Language::ALL.into_iter().filter(|&language| self.language.is_none_or(|only| only == language));
+        let wanted = Language::ALL
+            .into_iter()
+            .filter(|&language| self.language.is_none_or(|only| only == language));
         for name in wanted.filter_map(|language| language.pack().spacy_pipeline) {
             let target = folder.join(name);
             if Parser::language_of(&target).is_err() {
                 eprintln!("fetching {name} {VERSION} from conda-forge");
                 let scratch = tempfile::tempdir_in(&folder).map_err(about(&folder))?;
                 install(name, &scratch)?;
-                let files = WalkDir::new(scratch.path().join("prefix")).into_iter().flatten();
+                let files = WalkDir::new(scratch.path().join("prefix"))
+                    .into_iter()
+                    .flatten();
                 let found = files
                     .filter(|file| file.file_name() == "config.cfg")
                     .find_map(|file| Some(file.path().parent()?.to_owned()));
-                let found =
-                    found.ok_or_else(|| Code::NoParser.because(format!("the package of {name} holds no pipeline")))?;
+                let found = found.ok_or_else(|| {
+                    Code::NoParser.because(format!("the package of {name} holds no pipeline"))
+                })?;
                 Parser::load(&found)?;
                 fs::rename(found, &target).map_err(about(&target))?;
             }
@@ -91,11 +103,18 @@ fn install(name: &str, scratch: &tempfile::TempDir) -> Result<()> {
             "conda-forge",
             "--prefix",
         ]);
-        command.arg(scratch.path().join("prefix")).arg(format!("spacy-model-{name}={VERSION}")).stdout(io::stderr());
+        command
+            .arg(scratch.path().join("prefix"))
+            .arg(format!("spacy-model-{name}={VERSION}"))
+            .stdout(io::stderr());
         match command.status() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Ok(status) if status.success() => return Ok(()),
-            _ => return Err(Code::NoParser.because(format!("{client} could not fetch spacy-model-{name}"))),
+            _ => {
+                return Err(
+                    Code::NoParser.because(format!("{client} could not fetch spacy-model-{name}"))
+                );
+            }
         }
     }
     Err(Code::NoParser.because(format!(
@@ -122,10 +141,20 @@ impl Parse {
         let parsers = self.models.find(self.data_dir.path())?;
         let progress = Progress::default();
         let mut bytes = Vec::new();
-        open(&self.file)?.reader.read_to_end(&mut bytes).map_err(about(&self.file))?;
+        open(&self.file)?
+            .reader
+            .read_to_end(&mut bytes)
+            .map_err(about(&self.file))?;
         let text = decode(&bytes, None);
-        let named = if let [only] = &self.models.parser_model[..] { Parser::language_of(only).ok() } else { None };
-        let language = self.language.or(named).unwrap_or_else(|| Language::detect_or_fallback(text.lines()));
+        let named = if let [only] = &self.models.parser_model[..] {
+            Parser::language_of(only).ok()
+        } else {
+            None
+        };
+        let language = self
+            .language
+            .or(named)
+            .unwrap_or_else(|| Language::detect_or_fallback(text.lines()));
         let parses = parsers.get(language)?.parse(&[&text], &progress)?;
         output::print(|mut out| write_conllu(&text, &parses[0], &mut out))
     }

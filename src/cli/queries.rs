@@ -10,7 +10,10 @@ use crate::{error::Result, store::results::RankedQuery};
 /// Hides the options that bear only on terms.
 fn unless_for_terms(flag: clap::Arg) -> clap::Arg {
     let is_for_terms = matches!(flag.get_help_heading(), Some("Terms" | "Evaluator"))
-        || matches!(flag.get_id().as_str(), "dictionary_file" | "stop_list_file" | "language" | "crawl" | "base_url");
+        || matches!(
+            flag.get_id().as_str(),
+            "dictionary_file" | "stop_list_file" | "language" | "crawl" | "base_url"
+        );
     flag.hide(is_for_terms)
 }
 
@@ -38,15 +41,37 @@ impl Queries {
         let ranking = task.driver().list_queries(&task.plan)?;
         let queries = RankedQuery::all(&ranking.queries);
         output::print(|out| match self.format {
-            Some(Format::Json) => output::json(out, &Listed { queries, field: ranking.field }),
+            Some(Format::Json) => output::json(
+                out,
+                &Listed {
+                    queries,
+                    field: ranking.field,
+                },
+            ),
             None if io::stdout().is_terminal() => {
-                let rows = queries.into_iter().map(|RankedQuery { rank, query, score, searches, in_field }| {
-                    let place = if in_field { "inside" } else { "outside" };
-                    [rank.to_string(), query, format!("{score:.4}"), searches.to_string(), place.into()]
-                });
+                let rows = queries.into_iter().map(
+                    |RankedQuery {
+                         rank,
+                         query,
+                         score,
+                         searches,
+                         in_field,
+                     }| {
+                        let place = if in_field { "inside" } else { "outside" };
+                        [
+                            rank.to_string(),
+                            query,
+                            format!("{score:.4}"),
+                            searches.to_string(),
+                            place.into(),
+                        ]
+                    },
+                );
                 output::table(out, ["rank", "query", "score", "searches", "field"], rows)
             }
-            _ => queries.iter().try_for_each(|query| writeln!(out, "{}\t{}", query.query, query.score)),
+            _ => queries
+                .iter()
+                .try_for_each(|query| writeln!(out, "{}\t{}", query.query, query.score)),
         })
     }
 }

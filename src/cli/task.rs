@@ -1,4 +1,5 @@
-//! What `mine`, `queries` and `sweep` share: their flags, checked once, and this process as the driver's host.
+//! What `mine`, `queries` and `sweep` share: their flags, checked once, and this process as the
+//! driver's host.
 
 use std::{
     fs::File,
@@ -11,7 +12,9 @@ use termsift_corpus as corpus;
 use termsift_glossary::decision::Decision;
 use termsift_input::{limits::Limits, progress::Progress};
 use termsift_language::list;
-use termsift_mine::{self as pipeline, Crawled, Driver, Gathered, Host, Material, Parsers, Plan, Step};
+use termsift_mine::{
+    self as pipeline, Crawled, Driver, Gathered, Host, Material, Parsers, Plan, Step,
+};
 use termsift_querylog::{
     self as querylog, ClickGraph, Keep, ReadOptions,
     ranking::{self, QueryRanking},
@@ -90,7 +93,12 @@ pub struct Task {
 
 impl Inputs {
     /// Without `mining`, no terms will be ranked.
-    pub fn check(self, corpus: &[PathBuf], mining: Option<Mining>, decisions: Vec<Decision>) -> Result<Task> {
+    pub fn check(
+        self,
+        corpus: &[PathBuf],
+        mining: Option<Mining>,
+        decisions: Vec<Decision>,
+    ) -> Result<Task> {
         let mut options = self.options;
         options.check_values()?;
         let limits = self.limits.into();
@@ -104,8 +112,13 @@ impl Inputs {
         options.negative_seeds = read(self.negative_seeds_file)?;
         options.dictionary = list::words(read(self.dictionary_file)?);
         options.stop_list = read(self.stop_list_file)?;
-        let given =
-            Given { log: !log.is_empty(), corpus: !corpus.is_empty(), pages: !pages.is_empty(), seeds, decisions };
+        let given = Given {
+            log: !log.is_empty(),
+            corpus: !corpus.is_empty(),
+            pages: !pages.is_empty(),
+            seeds,
+            decisions,
+        };
         let plan = options.plan(given, &limits)?;
         let spark = self.spark.trusting(&options);
         spark.check(&options)?;
@@ -121,13 +134,30 @@ impl Inputs {
             }
         }
         let progress = Progress::default();
-        Ok(Task { plan, limits, save_pages: None, log, corpus, pages, options, spark, crawl, parsers, progress })
+        Ok(Task {
+            plan,
+            limits,
+            save_pages: None,
+            log,
+            corpus,
+            pages,
+            options,
+            spark,
+            crawl,
+            parsers,
+            progress,
+        })
     }
 }
 
 impl Task {
     pub fn driver(&self) -> Driver<'_, Self> {
-        Driver { host: self, limits: &self.limits, parsers: &self.parsers, progress: &self.progress }
+        Driver {
+            host: self,
+            limits: &self.limits,
+            parsers: &self.parsers,
+            progress: &self.progress,
+        }
     }
 }
 
@@ -139,15 +169,27 @@ impl Host for Task {
     }
 
     fn graph(&self, keep: Keep, settings: &ranking::Settings) -> Result<ClickGraph> {
-        let Self { log, spark, options, limits, progress, .. } = self;
+        let Self {
+            log,
+            spark,
+            options,
+            limits,
+            progress,
+            ..
+        } = self;
         let (mut graph, report) = if options.spark_log.is_some() {
             stop_on_interrupt(progress.clone());
             showing("selecting on Spark", progress, || {
                 spark::neighbourhood(spark, options, settings, limits, progress)
             })?
         } else {
-            let reading = ReadOptions { keep, ..options.reading() };
-            showing("reading the log", progress, || querylog::read(log.inputs(progress), &reading, limits, progress))?
+            let reading = ReadOptions {
+                keep,
+                ..options.reading()
+            };
+            showing("reading the log", progress, || {
+                querylog::read(log.inputs(progress), &reading, limits, progress)
+            })?
         };
         eprintln!("{report}");
         warn(&report.warnings);
@@ -182,24 +224,37 @@ impl Host for Task {
     }
 
     fn text_gathered(&self, gathered: &Gathered) -> Result<()> {
-        gathered.report.iter().for_each(|report| eprintln!("{report}"));
-        let Ok(material) = &gathered.material else { return Ok(()) };
+        gathered
+            .report
+            .iter()
+            .for_each(|report| eprintln!("{report}"));
+        let Ok(material) = &gathered.material else {
+            return Ok(());
+        };
         if !gathered.outcomes.is_empty() {
             let had = material.pages().len();
-            eprintln!("{had} of the {} pages that the domain queries led to are mined", gathered.outcomes.len());
+            eprintln!(
+                "{had} of the {} pages that the domain queries led to are mined",
+                gathered.outcomes.len()
+            );
         }
         warn(&gathered.warnings);
-        self.save_pages.as_ref().map_or(Ok(()), |path| save_pages(material, path))
+        self.save_pages
+            .as_ref()
+            .map_or(Ok(()), |path| save_pages(material, path))
     }
 }
 
 fn save_pages(material: &Material, path: &Path) -> Result<()> {
     let mut file = BufWriter::new(File::create(path).map_err(about(path))?);
-    corpus::write_pages(material.pages(), &mut file).and_then(|()| file.flush()).map_err(about(path))?;
+    corpus::write_pages(material.pages(), &mut file)
+        .and_then(|()| file.flush())
+        .map_err(about(path))?;
     Ok(())
 }
 
-/// Makes the first Ctrl-C cancel the work, so that the cluster is told to stop. A second ends the process.
+/// Makes the first Ctrl-C cancel the work, so that the cluster is told to stop. A second ends the
+/// process.
 fn stop_on_interrupt(progress: Progress) {
     thread::spawn(move || {
         block_on::<()>(async {

@@ -1,5 +1,6 @@
-//! A URL's definite answer, and the form in which it is remembered. A redirect is an answer of its own, so each hop is
-//! fetched once however many URLs lead through it, and validators always belong to the URL that gave them.
+//! A URL's definite answer, and the form in which it is remembered. A redirect is an answer of its
+//! own, so each hop is fetched once however many URLs lead through it, and validators always belong
+//! to the URL that gave them.
 
 use std::time::Duration;
 
@@ -8,7 +9,8 @@ use termsift_corpus::{self as corpus, SkipReason};
 
 use super::CrawlSettings;
 
-/// Raise this when `Answer` or `SkipReason` changes shape; answers in another format are then fetched again.
+/// Raise this when `Answer` or `SkipReason` changes shape; answers in another format are then
+/// fetched again.
 const FORMAT: u8 = 1;
 const FAILURE_EXPIRY: Duration = Duration::from_hours(1);
 
@@ -39,7 +41,10 @@ impl Content {
             Ok(mut page) => {
                 page.text.shrink_to_fit();
                 page.anchors.shrink_to_fit();
-                Self::Text { text: page.text, anchors: page.anchors }
+                Self::Text {
+                    text: page.text,
+                    anchors: page.anchors,
+                }
             }
             Err(reason) => Self::Unusable(reason),
         }
@@ -51,14 +56,20 @@ impl Answer {
     pub fn expiry(&self, settings: &CrawlSettings) -> Duration {
         match self.content {
             Content::Text { .. } | Content::Redirect(_) => settings.crawl_cache_expiry,
-            Content::TooLarge { limit } if limit < settings.crawl_max_size.as_u64() => Duration::ZERO,
+            Content::TooLarge { limit } if limit < settings.crawl_max_size.as_u64() => {
+                Duration::ZERO
+            }
             _ => settings.crawl_cache_expiry.min(FAILURE_EXPIRY),
         }
     }
 
     pub fn encode(&self) -> Vec<u8> {
         let plain = postcard::to_stdvec(self).expect("an answer is plain data");
-        [&[FORMAT][..], &zstd::bulk::compress(&plain, 1).expect("compressing in memory cannot fail")].concat()
+        [
+            &[FORMAT][..],
+            &zstd::bulk::compress(&plain, 1).expect("compressing in memory cannot fail"),
+        ]
+        .concat()
     }
 
     pub fn decode(bytes: &[u8]) -> Option<Self> {
@@ -72,8 +83,14 @@ mod tests {
 
     #[test]
     fn an_answer_is_read_back_only_in_its_own_format() {
-        let content = Content::Text { text: "稻飞虱\0".into(), anchors: vec!["home".into()] };
-        let answer = Answer { http_status: 200, content };
+        let content = Content::Text {
+            text: "稻飞虱\0".into(),
+            anchors: vec!["home".into()],
+        };
+        let answer = Answer {
+            http_status: 200,
+            content,
+        };
         let mut bytes = answer.encode();
         assert_eq!(Answer::decode(&bytes), Some(answer));
         bytes[0] += 1;
@@ -83,17 +100,41 @@ mod tests {
     #[test]
     fn a_failure_is_remembered_for_less_time_than_a_page() {
         let settings = CrawlSettings::default();
-        let expiry = |content| Answer { http_status: 200, content }.expiry(&settings);
-        assert_eq!(expiry(Content::Text { text: "aphid".into(), anchors: Vec::new() }), Duration::from_hours(7 * 24));
+        let expiry = |content| {
+            Answer {
+                http_status: 200,
+                content,
+            }
+            .expiry(&settings)
+        };
+        assert_eq!(
+            expiry(Content::Text {
+                text: "aphid".into(),
+                anchors: Vec::new()
+            }),
+            Duration::from_hours(7 * 24)
+        );
         assert_eq!(expiry(Content::Denied), Duration::from_hours(1));
     }
 
     #[test]
     fn the_reasons_in_stored_answers_keep_their_numbers() {
         use SkipReason::*;
-        let reasons = [UnsupportedType, Unreadable, TooLarge, NoText, ScannedPdf, Encrypted, Soft404, ParkedDomain];
+        let reasons = [
+            UnsupportedType,
+            Unreadable,
+            TooLarge,
+            NoText,
+            ScannedPdf,
+            Encrypted,
+            Soft404,
+            ParkedDomain,
+        ];
         for (reason, number) in reasons.into_iter().zip(0..) {
-            assert_eq!(postcard::to_stdvec(&Content::Unusable(reason)).unwrap(), [4, number]);
+            assert_eq!(
+                postcard::to_stdvec(&Content::Unusable(reason)).unwrap(),
+                [4, number]
+            );
         }
     }
 }

@@ -17,9 +17,15 @@ impl Crawler {
         Ok(Self(Arc::new(State::new(settings)?)))
     }
 
-    /// Fetches `urls`, which come best first. Whatever a site does is an outcome; the errors are cancellation, a
-    /// failing `memory` and a system without certificates. Dropping the future ends every request.
-    pub async fn crawl(&self, urls: Vec<Url>, memory: &impl Memory, progress: &Progress) -> Result<Crawled> {
+    /// Fetches `urls`, which come best first. Whatever a site does is an outcome; the errors are
+    /// cancellation, a failing `memory` and a system without certificates. Dropping the future ends
+    /// every request.
+    pub async fn crawl(
+        &self,
+        urls: Vec<Url>,
+        memory: &impl Memory,
+        progress: &Progress,
+    ) -> Result<Crawled> {
         schedule::crawl(&self.0, urls, memory, progress).await
     }
 }

@@ -1,5 +1,6 @@
-//! Keeps requests inside the allowed networks. `check_url` covers schemes and literal addresses, and the client's
-//! resolver covers names, so the address that is checked is the one that is dialled. A caller needs both.
+//! Keeps requests inside the allowed networks. `check_url` covers schemes and literal addresses,
+//! and the client's resolver covers names, so the address that is checked is the one that is
+//! dialled. A caller needs both.
 
 use std::{error::Error, io, iter, net::IpAddr, net::SocketAddr};
 
@@ -13,7 +14,8 @@ use url::{Host, Url};
 
 use super::networks::{Networks, special_block};
 
-/// Why a URL may not be fetched. It names a block, so that a job cannot be used to read an intranet's DNS.
+/// Why a URL may not be fetched. It names a block, so that a job cannot be used to read an
+/// intranet's DNS.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("not an http or https URL")]
@@ -57,8 +59,9 @@ pub(super) fn check_address(address: IpAddr, networks: &Networks) -> Result<(), 
     }
 }
 
-/// A client that resolves names only to allowed addresses, follows no redirect and ignores the environment's proxies.
-/// Literal addresses bypass a resolver, so pass each URL to `check_url` first.
+/// A client that resolves names only to allowed addresses, follows no redirect and ignores the
+/// environment's proxies. Literal addresses bypass a resolver, so pass each URL to `check_url`
+/// first.
 pub fn guarded_client(networks: &Networks) -> ClientBuilder {
     unguarded_client().dns_resolver(Resolver(networks.clone()))
 }
@@ -66,13 +69,18 @@ pub fn guarded_client(networks: &Networks) -> ClientBuilder {
 /// Must be called before any HTTP client is built.
 pub fn install_crypto() {
     // An error only says that the process already has a provider.
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but it builds with only a C compiler"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 pub(super) fn unguarded_client() -> ClientBuilder {
     install_crypto();
-    reqwest::Client::builder().no_proxy().redirect(redirect::Policy::none())
+    reqwest::Client::builder()
+        .no_proxy()
+        .redirect(redirect::Policy::none())
 }
 
 struct Resolver(Networks);
@@ -91,11 +99,14 @@ impl Resolve for Resolver {
 fn dialable(mut found: Vec<SocketAddr>, networks: &Networks) -> Result<Vec<SocketAddr>, Refusal> {
     let first = found.iter().map(SocketAddr::ip).min();
     found.retain(|address| networks.allows(address.ip()));
-    first.filter(|_| found.is_empty()).map_or(Ok(()), |address| check_address(address, networks))?;
+    first
+        .filter(|_| found.is_empty())
+        .map_or(Ok(()), |address| check_address(address, networks))?;
     Ok(found)
 }
 
-/// The first error of a type in a chain of causes. `io::Error::source` skips the error that it wraps.
+/// The first error of a type in a chain of causes. `io::Error::source` skips the error that it
+/// wraps.
 pub(super) fn cause<'a, E: Error + 'static>(error: &'a (dyn Error + 'static)) -> Option<&'a E> {
     let next = |&error: &&'a (dyn Error + 'static)| match error.downcast_ref::<io::Error>() {
         Some(error) => error.get_ref().map(|inner| inner as &(dyn Error + 'static)),
@@ -118,7 +129,12 @@ mod tests {
 
     #[test]
     fn only_http_and_https_pass() {
-        for url in ["file:///etc/hosts", "ftp://a.example/", "data:text/plain,a", "ws://a.example/"] {
+        for url in [
+            "file:///etc/hosts",
+            "ftp://a.example/",
+            "data:text/plain,a",
+            "ws://a.example/",
+        ] {
             assert_eq!(check(url, "0.0.0.0/0,::/0"), Err(Refusal::Scheme), "{url}");
         }
         assert_eq!(check("HTTPS://a.example/", "public"), Ok(()));
@@ -126,18 +142,32 @@ mod tests {
 
     #[test]
     fn every_spelling_of_an_address_is_checked() {
-        for host in
-            ["127.1", "2130706433", "0x7f000001", "0177.0.0.1", "[::ffff:7f00:1]", "a.example@127.0.0.1", "①27.0.0.1."]
-        {
-            assert_eq!(check(&format!("http://{host}/"), "public"), Err(special("127.0.0.0/8")), "{host}");
+        for host in [
+            "127.1",
+            "2130706433",
+            "0x7f000001",
+            "0177.0.0.1",
+            "[::ffff:7f00:1]",
+            "a.example@127.0.0.1",
+            "①27.0.0.1.",
+        ] {
+            assert_eq!(
+                check(&format!("http://{host}/"), "public"),
+                Err(special("127.0.0.0/8")),
+                "{host}"
+            );
         }
     }
 
     #[test]
     fn a_refusals_remedy_allows_the_url() {
-        for url in
-            ["http://10.9.8.7/", "http://11.0.0.1/", "http://[::1]/", "http://[fd12::1]/", "http://[::ffff:a00:1]/"]
-        {
+        for url in [
+            "http://10.9.8.7/",
+            "http://11.0.0.1/",
+            "http://[::1]/",
+            "http://[fd12::1]/",
+            "http://[::ffff:a00:1]/",
+        ] {
             let remedy = check(url, "192.0.2.0/24").unwrap_err().remedy().unwrap();
             assert_eq!(check(url, &remedy), Ok(()), "{url}");
         }
@@ -145,8 +175,15 @@ mod tests {
 
     #[test]
     fn a_name_is_dialled_only_at_its_allowed_addresses() {
-        let [private, public] = ["10.0.0.1:0", "11.0.0.1:0"].map(|address| address.parse().unwrap());
-        assert_eq!(dialable(vec![private, public], &Networks::default()), Ok(vec![public]));
-        assert_eq!(dialable(vec![private], &Networks::default()), Err(special("10.0.0.0/8")));
+        let [private, public] =
+            ["10.0.0.1:0", "11.0.0.1:0"].map(|address| address.parse().unwrap());
+        assert_eq!(
+            dialable(vec![private, public], &Networks::default()),
+            Ok(vec![public])
+        );
+        assert_eq!(
+            dialable(vec![private], &Networks::default()),
+            Err(special("10.0.0.0/8"))
+        );
     }
 }

@@ -1,5 +1,5 @@
-//! What outlasts a crawl: when each host was last asked, the pages, and robots.txt files. The service keeps these in
-//! Postgres; the command line keeps them in `LocalMemory`.
+//! What outlasts a crawl: when each host was last asked, the pages, and robots.txt files. The
+//! service keeps these in Postgres; the command line keeps them in `LocalMemory`.
 
 use std::{
     collections::HashMap,
@@ -23,21 +23,39 @@ pub struct Remembered {
 }
 
 pub trait Memory: Sync {
-    /// Takes the host's turn and gives `None`, if it is not paused and its last turn was at least `delay` ago.
-    /// Otherwise gives the time to wait before asking again. Nothing is reserved, so a crawl that dies blocks nobody.
-    fn take_turn(&self, host: &str, delay: Duration) -> impl Future<Output = Result<Option<Duration>>> + Send;
+    /// Takes the host's turn and gives `None`, if it is not paused and its last turn was at least
+    /// `delay` ago. Otherwise gives the time to wait before asking again. Nothing is reserved, so a
+    /// crawl that dies blocks nobody.
+    fn take_turn(
+        &self,
+        host: &str,
+        delay: Duration,
+    ) -> impl Future<Output = Result<Option<Duration>>> + Send;
 
     /// Gives nobody a turn at the host for this long. It never shortens a pause.
     fn pause(&self, host: &str, time: Duration) -> impl Future<Output = Result<()>> + Send;
 
     /// The URL's last answer, and its age.
-    fn page(&self, url: &str) -> impl Future<Output = Result<Option<(Remembered, Duration)>>> + Send;
+    fn page(
+        &self,
+        url: &str,
+    ) -> impl Future<Output = Result<Option<(Remembered, Duration)>>> + Send;
 
-    fn keep_page(&self, url: &str, page: Remembered, time: Duration) -> impl Future<Output = Result<()>> + Send;
+    fn keep_page(
+        &self,
+        url: &str,
+        page: Remembered,
+        time: Duration,
+    ) -> impl Future<Output = Result<()>> + Send;
 
     fn robots(&self, origin: &str) -> impl Future<Output = Result<Option<Vec<u8>>>> + Send;
 
-    fn keep_robots(&self, origin: &str, file: &[u8], time: Duration) -> impl Future<Output = Result<()>> + Send;
+    fn keep_robots(
+        &self,
+        origin: &str,
+        file: &[u8],
+        time: Duration,
+    ) -> impl Future<Output = Result<()>> + Send;
 }
 
 /// A memory for one run of the command line. Nothing leaves it until it is dropped.
@@ -62,7 +80,11 @@ struct Kept<T> {
 
 impl<T: Clone> Kept<T> {
     fn new(value: T, time: Duration) -> Self {
-        Self { value, since: Instant::now(), time }
+        Self {
+            value,
+            since: Instant::now(),
+            time,
+        }
     }
 
     fn get(&self) -> Option<(T, Duration)> {
@@ -76,7 +98,11 @@ impl Memory for LocalMemory {
         let mut hosts = self.hosts.lock();
         let host = hosts.entry(host.into()).or_default();
         let now = Instant::now();
-        let next_turn = host.last_turn.map(|last| last + delay).max(host.paused_until).filter(|&next| next > now);
+        let next_turn = host
+            .last_turn
+            .map(|last| last + delay)
+            .max(host.paused_until)
+            .filter(|&next| next > now);
         if next_turn.is_none() {
             host.last_turn = Some(now);
         }
@@ -100,11 +126,18 @@ impl Memory for LocalMemory {
     }
 
     async fn robots(&self, origin: &str) -> Result<Option<Vec<u8>>> {
-        Ok(self.robots.lock().get(origin).and_then(Kept::get).map(|(file, _)| file))
+        Ok(self
+            .robots
+            .lock()
+            .get(origin)
+            .and_then(Kept::get)
+            .map(|(file, _)| file))
     }
 
     async fn keep_robots(&self, origin: &str, file: &[u8], time: Duration) -> Result<()> {
-        self.robots.lock().insert(origin.into(), Kept::new(file.into(), time));
+        self.robots
+            .lock()
+            .insert(origin.into(), Kept::new(file.into(), time));
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
-//! Fetches the pages that a log's users clicked. `schedule` runs a crawl, `visit` follows one URL, `request` waits for
-//! a host's turn and retries, and `exchange` speaks HTTP, always through `guard`. `Memory` is what outlasts a crawl.
+//! Fetches the pages that a log's users clicked. `schedule` runs a crawl, `visit` follows one URL,
+//! `request` waits for a host's turn and retries, and `exchange` speaks HTTP, always through
+//! `guard`. `Memory` is what outlasts a crawl.
 
 mod answer;
 mod compute;

@@ -1,5 +1,5 @@
-//! How the crawls of one process wait for each other: for a key, such as a host or a URL, in order of arrival, and for
-//! one of the process's request slots, best page first.
+//! How the crawls of one process wait for each other: for a key, such as a host or a URL, in order
+//! of arrival, and for one of the process's request slots, best page first.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -19,7 +19,10 @@ impl<T> Shared<T> {
 }
 
 pub(super) async fn permit(semaphore: Arc<Semaphore>) -> OwnedSemaphorePermit {
-    semaphore.acquire_owned().await.expect("the crawler closes no semaphore")
+    semaphore
+        .acquire_owned()
+        .await
+        .expect("the crawler closes no semaphore")
 }
 
 /// A semaphore for each key that is in use.
@@ -30,7 +33,10 @@ pub(super) struct Keyed {
 
 impl Keyed {
     pub fn new(permits: usize) -> Self {
-        Self { permits, semaphores: Shared::default() }
+        Self {
+            permits,
+            semaphores: Shared::default(),
+        }
     }
 
     pub async fn enter(&self, key: &str) -> OwnedSemaphorePermit {
@@ -86,7 +92,9 @@ impl Slots {
             let place = (rank, queue.arrivals);
             queue.waiting.insert(place, sender);
         }
-        receiver.await.expect("a sender leaves the queue only to send")
+        receiver
+            .await
+            .expect("a sender leaves the queue only to send")
     }
 
     fn give_back(&self) {
@@ -99,7 +107,8 @@ impl Slots {
             drop(queue);
             match waiter.send(Slot(Some(self.clone()))) {
                 Ok(()) => return,
-                // The waiter has gone. An emptied slot's drop cannot recurse through a cancelled crawl's queue.
+                // The waiter has gone. An emptied slot's drop cannot recurse through a cancelled
+                // crawl's queue.
                 Err(mut slot) => slot.0 = None,
             }
         }
@@ -125,7 +134,11 @@ mod tests {
         let slots = Slots::new(1);
         let held = slots.take(0).now_or_never().unwrap();
         let [mut worst, mut gone, mut best] = [9, 1, 5].map(|rank| slots.take(rank).boxed());
-        assert!([&mut worst, &mut gone, &mut best].into_iter().all(|waiter| waiter.now_or_never().is_none()));
+        assert!(
+            [&mut worst, &mut gone, &mut best]
+                .into_iter()
+                .all(|waiter| waiter.now_or_never().is_none())
+        );
         drop((gone, held));
         assert!((&mut worst).now_or_never().is_none());
         assert!(best.now_or_never().is_some());

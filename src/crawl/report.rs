@@ -1,4 +1,5 @@
-//! Every way in which a page can be missed, with the words that tell a user why and which setting would help.
+//! Every way in which a page can be missed, with the words that tell a user why and which setting
+//! would help.
 
 use std::collections::BTreeSet;
 
@@ -41,7 +42,10 @@ pub(super) enum Fault {
 impl Fault {
     /// Timeouts have had their time, and names and certificates do not mend in seconds.
     pub fn is_worth_retrying(self) -> bool {
-        matches!(self, Self::Connect | Self::Broken | Self::Status(408 | 429 | 500 | 502..=504))
+        matches!(
+            self,
+            Self::Connect | Self::Broken | Self::Status(408 | 429 | 500 | 502..=504)
+        )
     }
 
     /// Whether the host was reached, so that another of its URLs might fare better.
@@ -106,31 +110,74 @@ impl Miss {
             | Self::RedirectLoop(http)
             | Self::TooManyRedirects(http)
             | Self::TooLarge(http) => (PageStatus::Failed, Some(http)),
-            Self::RobotsUnreachable(_) | Self::Fault(_) | Self::BadUrl => (PageStatus::Failed, None),
+            Self::RobotsUnreachable(_) | Self::Fault(_) | Self::BadUrl => {
+                (PageStatus::Failed, None)
+            }
             Self::Unusable(http, _) | Self::SentHome(http) => (PageStatus::Unusable, Some(http)),
-            Self::GivenUp(_) | Self::AskedToWait | Self::Deadline | Self::PageCap => (PageStatus::NotAttempted, None),
+            Self::GivenUp(_) | Self::AskedToWait | Self::Deadline | Self::PageCap => {
+                (PageStatus::NotAttempted, None)
+            }
         }
     }
 }
 
-pub(super) fn report(urls: &[Url], results: Vec<Result<Page, Miss>>, settings: &CrawlSettings) -> Crawled {
-    let misses: Vec<Miss> = results.iter().filter_map(|result| result.as_ref().err().copied()).collect();
-    let pages = urls.iter().zip(results).map(|(url, result)| outcome(url, result)).collect();
-    Crawled { pages, warnings: warnings(&misses, urls.len(), settings) }
+pub(super) fn report(
+    urls: &[Url],
+    results: Vec<Result<Page, Miss>>,
+    settings: &CrawlSettings,
+) -> Crawled {
+    let misses: Vec<Miss> = results
+        .iter()
+        .filter_map(|result| result.as_ref().err().copied())
+        .collect();
+    let pages = urls
+        .iter()
+        .zip(results)
+        .map(|(url, result)| outcome(url, result))
+        .collect();
+    Crawled {
+        pages,
+        warnings: warnings(&misses, urls.len(), settings),
+    }
 }
 
 fn outcome(url: &Url, result: Result<Page, Miss>) -> (PageOutcome, Option<Document>) {
     let (status, http_status) = match &result {
-        Ok(page) => (if page.is_cached { PageStatus::Cached } else { PageStatus::Fetched }, Some(page.http_status)),
+        Ok(page) => (
+            if page.is_cached {
+                PageStatus::Cached
+            } else {
+                PageStatus::Fetched
+            },
+            Some(page.http_status),
+        ),
         Err(miss) => miss.statuses(),
     };
-    let label = serde_json::json!(status).as_str().unwrap_or_default().to_owned();
+    let label = serde_json::json!(status)
+        .as_str()
+        .unwrap_or_default()
+        .to_owned();
     metrics::counter!("termsift_crawl_pages_total", "status" => label).increment(1);
     let detail = result.as_ref().err().map(Miss::to_string);
-    let characters = result.as_ref().map_or(0, |page| page.text.chars().count() as u64);
-    let document =
-        |Page { text, anchors, .. }| Document { source: url.to_string(), text, anchors, ..Document::default() };
-    (PageOutcome { url: url.to_string(), status, http_status, detail, characters }, result.ok().map(document))
+    let characters = result
+        .as_ref()
+        .map_or(0, |page| page.text.chars().count() as u64);
+    let document = |Page { text, anchors, .. }| Document {
+        source: url.to_string(),
+        text,
+        anchors,
+        ..Document::default()
+    };
+    (
+        PageOutcome {
+            url: url.to_string(),
+            status,
+            http_status,
+            detail,
+            characters,
+        },
+        result.ok().map(document),
+    )
 }
 
 fn warnings(misses: &[Miss], total: usize, settings: &CrawlSettings) -> Vec<String> {
@@ -138,7 +185,13 @@ fn warnings(misses: &[Miss], total: usize, settings: &CrawlSettings) -> Vec<Stri
         let count = misses.iter().filter(|miss| is_meant(miss)).count();
         (count > 0).then(|| format!("{count} of {total} pages"))
     };
-    let remedy = |miss: &Miss| if let Miss::Refused(refusal) = miss { refusal.remedy() } else { None };
+    let remedy = |miss: &Miss| {
+        if let Miss::Refused(refusal) = miss {
+            refusal.remedy()
+        } else {
+            None
+        }
+    };
     let blocks: BTreeSet<String> = misses.iter().filter_map(remedy).collect();
     let networks = &settings.crawl_networks;
     let blocks = Vec::from_iter(blocks.into_iter().take(5)).join(",");

@@ -1,4 +1,5 @@
-//! A request with manners: it waits for its host's turn, honours Retry-After, and is retried a few times with backoff.
+//! A request with manners: it waits for its host's turn, honours Retry-After, and is retried a few
+//! times with backoff.
 
 use std::{
     sync::Arc,
@@ -18,15 +19,18 @@ use super::{
     state::State,
 };
 
-const BACKOFF: ExponentialBuilder =
-    ExponentialBuilder::new().with_min_delay(Duration::from_millis(300)).with_max_times(2).with_jitter();
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(300))
+    .with_max_times(2)
+    .with_jitter();
 /// A host that asks for a longer pause is left for a later job.
 const LONGEST_PAUSE: Duration = Duration::from_mins(1);
 
 /// What takes turns: http and https share a host, and another port is another server.
 pub(super) fn host(url: &Url) -> String {
     let name = url.host_str().unwrap_or_default().trim_end_matches('.');
-    url.port().map_or_else(|| name.into(), |port| format!("{name}:{port}"))
+    url.port()
+        .map_or_else(|| name.into(), |port| format!("{name}:{port}"))
 }
 
 /// Without its fragment, and without credentials, which belong to whoever clicked.
@@ -46,7 +50,11 @@ pub(super) struct Requester<'a, M> {
 
 impl<'a, M: Memory> Requester<'a, M> {
     pub fn new(state: &'a Arc<State>, memory: &'a M) -> Self {
-        Self { state, memory, started: Instant::now() }
+        Self {
+            state,
+            memory,
+            started: Instant::now(),
+        }
     }
 
     pub fn settings(&self) -> &CrawlSettings {
@@ -54,11 +62,18 @@ impl<'a, M: Memory> Requester<'a, M> {
     }
 
     pub fn time_left(&self) -> Duration {
-        self.settings().crawl_deadline.saturating_sub(self.started.elapsed())
+        self.settings()
+            .crawl_deadline
+            .saturating_sub(self.started.elapsed())
     }
 
     /// A reply is a definite one: what may pass, such as a 503, ends as a `Fault`.
-    pub async fn request(&self, request: Request, delay: Duration, rank: usize) -> Result<Reply, Stop> {
+    pub async fn request(
+        &self,
+        request: Request,
+        delay: Duration,
+        rank: usize,
+    ) -> Result<Reply, Stop> {
         let host = host(&request.url);
         let client = self.state.client().await?;
         let mut backoff = BACKOFF.build();
@@ -70,7 +85,12 @@ impl<'a, M: Memory> Requester<'a, M> {
                 (turn, _) => turn?,
             };
             // A task of its own spreads TLS and decompression over the runtime's threads.
-            let task = tokio::spawn(exchange(Arc::clone(self.state), client.clone(), request.clone(), slot));
+            let task = tokio::spawn(exchange(
+                Arc::clone(self.state),
+                client.clone(),
+                request.clone(),
+                slot,
+            ));
             let (fault, retry_after) = match AbortOnDropHandle::new(task).await {
                 Ok(Ok(reply)) if matches!(reply.status, 408 | 429 | 500..) => {
                     (Fault::Status(reply.status), reply.retry_after)
@@ -90,13 +110,15 @@ impl<'a, M: Memory> Requester<'a, M> {
         }
     }
 
-    /// The slot is taken before the turn, so that nothing delays a request whose turn has come, and it is given back
-    /// while waiting, so that a slow host costs the others nothing.
+    /// The slot is taken before the turn, so that nothing delays a request whose turn has come, and
+    /// it is given back while waiting, so that a slow host costs the others nothing.
     async fn turn(&self, host: &str, delay: Duration, rank: usize) -> Result<Slot, Stop> {
         let _first_in_line = self.state.lines.enter(host).await;
         loop {
             let slot = self.state.slots.take(rank).await;
-            let Some(wait) = self.memory.take_turn(host, delay).await? else { return Ok(slot) };
+            let Some(wait) = self.memory.take_turn(host, delay).await? else {
+                return Ok(slot);
+            };
             drop(slot);
             if wait > delay.max(LONGEST_PAUSE) {
                 return Err(Miss::AskedToWait.into());

@@ -1,4 +1,5 @@
-//! A site's robots.txt, by RFC 9309: how it is fetched, what its failures mean, and the rules that it gives.
+//! A site's robots.txt, by RFC 9309: how it is fetched, what its failures mean, and the rules that
+//! it gives.
 
 use std::time::Duration;
 
@@ -25,7 +26,10 @@ pub(super) struct Rules(Robot);
 
 impl Rules {
     fn parse(name: &str, file: &[u8]) -> Option<Self> {
-        let anchored = file.split(|byte| b"\r\n\0".contains(byte)).filter(|line| line.contains(&b'$')).count();
+        let anchored = file
+            .split(|byte| b"\r\n\0".contains(byte))
+            .filter(|line| line.contains(&b'$'))
+            .count();
         if anchored > MAX_ANCHORED_RULES {
             return None;
         }
@@ -33,22 +37,30 @@ impl Rules {
     }
 
     pub fn allow(&self, url: &Url) -> bool {
-        self.0.allowed(&normalise(url[Position::BeforePath..].as_bytes()))
+        self.0
+            .allowed(&normalise(url[Position::BeforePath..].as_bytes()))
     }
 
     pub fn delay(&self) -> Duration {
-        Duration::from_secs_f32(self.0.delay.unwrap_or_default().clamp(0.0, EXPIRY.as_secs_f32()))
+        Duration::from_secs_f32(
+            self.0
+                .delay
+                .unwrap_or_default()
+                .clamp(0.0, EXPIRY.as_secs_f32()),
+        )
     }
 }
 
-/// One spelling for rules and paths: unreserved characters bare, and other escapes and all non-ASCII bytes as `%XX`.
+/// One spelling for rules and paths: unreserved characters bare, and other escapes and all
+/// non-ASCII bytes as `%XX`.
 fn normalise(text: &[u8]) -> String {
     let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let mut normal = String::with_capacity(rest.len());
     while let Some(&first) = rest.first() {
         let is_escape = matches!(rest, [b'%', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit());
         let byte = percent_decode(rest).next().unwrap_or(first);
-        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) || byte.is_ascii() && !is_escape {
+        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) || byte.is_ascii() && !is_escape
+        {
             normal.push(byte.into());
         } else {
             normal.push_str(percent_encode_byte(byte));
@@ -80,7 +92,10 @@ pub(super) async fn rules(
         }
     };
     let name = requester.settings().robots_name().to_owned();
-    Ok(compute(move || Rules::parse(&name, &file)).await.flatten().ok_or(Miss::RobotsTooComplex)?)
+    Ok(compute(move || Rules::parse(&name, &file))
+        .await
+        .flatten()
+        .ok_or(Miss::RobotsTooComplex)?)
 }
 
 /// A file that is missing, forbidden or behind too many redirects is an empty one.
@@ -94,18 +109,30 @@ async fn fetch(
     for _ in 0..=MAX_REDIRECTS {
         check_url(&url, &requester.settings().crawl_networks).map_err(Miss::Refused)?;
         let delay = delay_of(&url);
-        let request = Request { url, validators: Validators::default(), max_size: MAX_SIZE };
-        let mut reply = requester.request(request, delay, rank).await.map_err(|stop| match stop {
-            Stop::Miss(Miss::Fault(fault)) if fault.is_of_one_url() => Miss::RobotsUnreachable(fault).into(),
-            stop => stop,
-        })?;
+        let request = Request {
+            url,
+            validators: Validators::default(),
+            max_size: MAX_SIZE,
+        };
+        let mut reply =
+            requester
+                .request(request, delay, rank)
+                .await
+                .map_err(|stop| match stop {
+                    Stop::Miss(Miss::Fault(fault)) if fault.is_of_one_url() => {
+                        Miss::RobotsUnreachable(fault).into()
+                    }
+                    stop => stop,
+                })?;
         if let Some(location) = reply.location {
             url = requestable(location);
             continue;
         }
         if reply.is_cut {
             // Half a rule would be a wider rule.
-            reply.body.truncate(memchr::memrchr2(b'\n', b'\r', &reply.body).unwrap_or(0));
+            reply
+                .body
+                .truncate(memchr::memrchr2(b'\n', b'\r', &reply.body).unwrap_or(0));
         }
         return Ok(reply.body);
     }
@@ -118,7 +145,10 @@ mod tests {
 
     fn allowed<'a>(file: &[u8], paths: &'a str) -> Vec<&'a str> {
         let rules = Rules::parse("termsift", file).unwrap();
-        paths.split(' ').filter(|path| rules.allow(&format!("http://a.example{path}").parse().unwrap())).collect()
+        paths
+            .split(' ')
+            .filter(|path| rules.allow(&format!("http://a.example{path}").parse().unwrap()))
+            .collect()
     }
 
     #[test]
@@ -131,23 +161,46 @@ mod tests {
     fn the_longest_rule_wins_and_allow_wins_a_tie() {
         let file =
             b"User-agent: *\nDisallow: /a\nAllow: /a/b\nDisallow: /c\nAllow: /c\nDisallow: /*.pdf$\nDisallow: /*?s=";
-        assert_eq!(allowed(file, "/a/x /a/b /c /x.pdf /x.pdf?v=1 /x?s=1"), ["/a/b", "/c", "/x.pdf?v=1"]);
+        assert_eq!(
+            allowed(file, "/a/x /a/b /c /x.pdf /x.pdf?v=1 /x?s=1"),
+            ["/a/b", "/c", "/x.pdf?v=1"]
+        );
     }
 
     #[test]
     fn rules_match_whatever_the_escaping() {
-        let file =
-            ["User-agent: *\nDisallow: /稻\nDisallow: /%7euser\nDisallow: /a%2Fb\nDisallow: /".as_bytes(), b"\xb5\xbe"];
-        assert_eq!(allowed(&file.concat(), "/%e7%a8%bb /~user /%7Euser /a%2fb /a/b /%B5%BE"), ["/a/b"]);
+        let file = [
+            "User-agent: *\nDisallow: /稻\nDisallow: /%7euser\nDisallow: /a%2Fb\nDisallow: /"
+                .as_bytes(),
+            b"\xb5\xbe",
+        ];
+        assert_eq!(
+            allowed(
+                &file.concat(),
+                "/%e7%a8%bb /~user /%7Euser /a%2fb /a/b /%B5%BE"
+            ),
+            ["/a/b"]
+        );
     }
 
     #[test]
     fn an_absurd_crawl_delay_is_bounded() {
-        let delay =
-            |value| Rules::parse("a", format!("User-agent: *\nCrawl-delay: {value}").as_bytes()).unwrap().delay();
+        let delay = |value| {
+            Rules::parse(
+                "a",
+                format!("User-agent: *\nCrawl-delay: {value}").as_bytes(),
+            )
+            .unwrap()
+            .delay()
+        };
         assert_eq!(
             ["0.5", "inf", "NaN", "-1"].map(delay),
-            [Duration::from_millis(500), EXPIRY, Duration::ZERO, Duration::ZERO]
+            [
+                Duration::from_millis(500),
+                EXPIRY,
+                Duration::ZERO,
+                Duration::ZERO
+            ]
         );
     }
 }

@@ -1,4 +1,5 @@
-//! Follows one URL to its text. Every hop passes the guard, the memory and its site's robots.txt before it is fetched.
+//! Follows one URL to its text. Every hop passes the guard, the memory and its site's robots.txt
+//! before it is fetched.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -61,7 +62,10 @@ struct Recalled {
 
 impl<'a, M: Memory> Visitor<'a, M> {
     pub fn new(state: &'a Arc<State>, memory: &'a M) -> Self {
-        Self { requester: Requester::new(state, memory), sites: Shared::default() }
+        Self {
+            requester: Requester::new(state, memory),
+            sites: Shared::default(),
+        }
     }
 
     pub fn settings(&self) -> &CrawlSettings {
@@ -74,7 +78,12 @@ impl<'a, M: Memory> Visitor<'a, M> {
 
     /// The delay for the URL's host, as far as it is known yet.
     pub fn delay(&self, url: &Url) -> Duration {
-        let asked = self.site(url).rules.get().and_then(|rules| rules.as_ref().ok()).map(Rules::delay);
+        let asked = self
+            .site(url)
+            .rules
+            .get()
+            .and_then(|rules| rules.as_ref().ok())
+            .map(Rules::delay);
         asked.unwrap_or_default().max(self.settings().delay())
     }
 
@@ -88,17 +97,37 @@ impl<'a, M: Memory> Visitor<'a, M> {
         let mut is_cached = true;
         loop {
             check_url(&url, &self.settings().crawl_networks).map_err(Miss::Refused)?;
-            let (Answer { http_status, content }, is_known) = match reach {
-                Reach::MemoryOnly => {
-                    (self.recall(&url).await?.filter(|old| old.is_fresh).ok_or(Miss::Deadline)?.answer, true)
-                }
+            let (
+                Answer {
+                    http_status,
+                    content,
+                },
+                is_known,
+            ) = match reach {
+                Reach::MemoryOnly => (
+                    self.recall(&url)
+                        .await?
+                        .filter(|old| old.is_fresh)
+                        .ok_or(Miss::Deadline)?
+                        .answer,
+                    true,
+                ),
                 // Boxed, so that the many visits that wait for their first poll stay small.
                 Reach::Network { rank } => Box::pin(self.answer(&url, rank)).await?,
             };
             is_cached &= is_known;
             let target = match content {
-                Content::Text { .. } if is_sent_home(start, &url) => Err(Miss::SentHome(http_status)),
-                Content::Text { text, anchors } => return Ok(Page { http_status, text, anchors, is_cached }),
+                Content::Text { .. } if is_sent_home(start, &url) => {
+                    Err(Miss::SentHome(http_status))
+                }
+                Content::Text { text, anchors } => {
+                    return Ok(Page {
+                        http_status,
+                        text,
+                        anchors,
+                        is_cached,
+                    });
+                }
                 Content::Redirect(target) => Url::parse(&target).map_err(|_| Miss::BadUrl),
                 Content::Denied => Err(Miss::Denied(http_status)),
                 Content::TooLarge { .. } => Err(Miss::TooLarge(http_status)),
@@ -114,11 +143,17 @@ impl<'a, M: Memory> Visitor<'a, M> {
     }
 
     async fn recall(&self, url: &Url) -> Result<Option<Recalled>> {
-        let Some((Remembered { answer, validators }, age)) = self.requester.memory.page(url.as_str()).await? else {
+        let Some((Remembered { answer, validators }, age)) =
+            self.requester.memory.page(url.as_str()).await?
+        else {
             return Ok(None);
         };
         let answer = compute(move || Answer::decode(&answer)).await.flatten();
-        Ok(answer.map(|answer| Recalled { is_fresh: age < answer.expiry(self.settings()), answer, validators }))
+        Ok(answer.map(|answer| Recalled {
+            is_fresh: age < answer.expiry(self.settings()),
+            answer,
+            validators,
+        }))
     }
 
     /// The URL's answer, and whether it was known already.
@@ -128,17 +163,31 @@ impl<'a, M: Memory> Visitor<'a, M> {
         let _only_fetcher = self.requester.state.fetching.enter(url.as_str()).await;
         let (stale, validators) = match self.recall(url).await? {
             Some(old) if old.is_fresh => return Ok((old.answer, true)),
-            Some(old) if old.validators != Validators::default() => (Some(old.answer), old.validators),
+            Some(old) if old.validators != Validators::default() => {
+                (Some(old.answer), old.validators)
+            }
             _ => (None, Validators::default()),
         };
         let delay_of = |url: &Url| self.delay(url);
-        let rules = site.rules.get_or_init(|| Box::pin(robots::rules(&self.requester, url, rank, &delay_of))).await;
+        let rules = site
+            .rules
+            .get_or_init(|| Box::pin(robots::rules(&self.requester, url, rank, &delay_of)))
+            .await;
         if !rules.as_ref().map_err(Stop::clone)?.allow(url) {
             return Err(Miss::Disallowed.into());
         }
 
-        let max_size = self.settings().crawl_max_size.as_u64().try_into().unwrap_or(usize::MAX);
-        let request = Request { url: url.clone(), validators: validators.clone(), max_size };
+        let max_size = self
+            .settings()
+            .crawl_max_size
+            .as_u64()
+            .try_into()
+            .unwrap_or(usize::MAX);
+        let request = Request {
+            url: url.clone(),
+            validators: validators.clone(),
+            max_size,
+        };
         let reply = self.requester.request(request, self.delay(url), rank).await;
         site.note(reply.as_ref().err());
         let reply = reply?;
@@ -147,13 +196,27 @@ impl<'a, M: Memory> Visitor<'a, M> {
         let is_known = confirmed.is_some();
         let http_status = reply.status;
         let source = url.to_string();
-        let validators = if is_known { validators } else { reply.validators.clone() };
+        let validators = if is_known {
+            validators
+        } else {
+            reply.validators.clone()
+        };
         let work = move || {
             let answer = confirmed.unwrap_or_else(|| interpret(&source, &reply));
             (answer.encode(), answer)
         };
-        let (encoded, answer) = compute(work).await.ok_or(Miss::Unusable(http_status, SkipReason::Unreadable))?;
-        self.remember(url, &answer, Remembered { answer: encoded, validators }).await?;
+        let (encoded, answer) = compute(work)
+            .await
+            .ok_or(Miss::Unusable(http_status, SkipReason::Unreadable))?;
+        self.remember(
+            url,
+            &answer,
+            Remembered {
+                answer: encoded,
+                validators,
+            },
+        )
+        .await?;
         Ok((answer, is_known))
     }
 
@@ -164,7 +227,10 @@ impl<'a, M: Memory> Visitor<'a, M> {
         } else if page.validators != Validators::default() {
             time += KEPT_FOR_REVALIDATION;
         }
-        self.requester.memory.keep_page(url.as_str(), page, time).await
+        self.requester
+            .memory
+            .keep_page(url.as_str(), page, time)
+            .await
     }
 }
 
@@ -184,7 +250,9 @@ impl Site {
                     health.closed = Some(Miss::GivenUp(fault));
                 }
             }
-            Some(&Stop::Miss(miss @ (Miss::Deadline | Miss::AskedToWait))) => health.closed = Some(miss),
+            Some(&Stop::Miss(miss @ (Miss::Deadline | Miss::AskedToWait))) => {
+                health.closed = Some(miss)
+            }
             Some(_) => {}
         }
     }
@@ -195,17 +263,26 @@ fn interpret(url: &str, reply: &Reply) -> Answer {
         (Some(location), _) => Content::Redirect(requestable(location.clone()).into()),
         (None, ..200 | 300..) => Content::Denied,
         _ if reply.is_media() => Content::Unusable(SkipReason::UnsupportedType),
-        _ if reply.is_cut => Content::TooLarge { limit: reply.body.len() as u64 },
+        _ if reply.is_cut => Content::TooLarge {
+            limit: reply.body.len() as u64,
+        },
         _ => Content::extract(url, &reply.body, reply.content_type.as_deref()),
     };
-    Answer { http_status: reply.status, content }
+    Answer {
+        http_status: reply.status,
+        content,
+    }
 }
 
-/// Sites send requests for pages that are gone to their home page, whose text would then be counted many times.
+/// Sites send requests for pages that are gone to their home page, whose text would then be counted
+/// many times.
 fn is_sent_home(start: &Url, end: &Url) -> bool {
     let is_home = |url: &Url| {
         let path = url.path().to_ascii_lowercase();
-        let name = path.rsplit_once('.').filter(|(_, ending)| !ending.contains('/')).map_or(&*path, |(name, _)| name);
+        let name = path
+            .rsplit_once('.')
+            .filter(|(_, ending)| !ending.contains('/'))
+            .map_or(&*path, |(name, _)| name);
         url.query().is_none() && matches!(name, "/" | "/index" | "/default" | "/home")
     };
     is_home(end) && !is_home(start) && start.path() != "/"
@@ -226,7 +303,11 @@ mod tests {
             ("/wiki/Rice", "/index.php/Rice", false),
         ];
         for (start, end, expected) in cases {
-            assert_eq!(is_sent_home(&url(start), &url(end)), expected, "{start} to {end}");
+            assert_eq!(
+                is_sent_home(&url(start), &url(end)),
+                expected,
+                "{start} to {end}"
+            );
         }
     }
 }

@@ -1,12 +1,15 @@
-//! A job as the driver sees it. The driver runs on the job's own threads, and asks the worker's task for whatever needs
-//! the database or the network. When that task has gone, every question ends in `Cancelled`.
+//! A job as the driver sees it. The driver runs on the job's own threads, and asks the worker's
+//! task for whatever needs the database or the network. When that task has gone, every question
+//! ends in `Cancelled`.
 
 use std::{cell::RefCell, sync::Arc};
 
 use serde::de::DeserializeOwned;
 use termsift_corpus::CorpusReport;
 use termsift_input::progress::Progress;
-use termsift_mine::{Crawled, Driver, Gathered, Host, Inputs, Material, Plan, SweepPoint, TermRules, eval::Gold};
+use termsift_mine::{
+    Crawled, Driver, Gathered, Host, Inputs, Material, Plan, SweepPoint, TermRules, eval::Gold,
+};
 use termsift_querylog::{
     self as querylog, ClickGraph, Keep,
     chunks::Chunk,
@@ -58,7 +61,14 @@ pub struct Finished {
 
 impl Finished {
     fn new(step: Step, next: Step, rows: Rows) -> Self {
-        Self { step, next, rows, trace: None, checkpoint: Vec::new(), sweep: None }
+        Self {
+            step,
+            next,
+            rows,
+            trace: None,
+            checkpoint: Vec::new(),
+            sweep: None,
+        }
     }
 }
 
@@ -75,15 +85,23 @@ pub struct Asking {
 impl Asking {
     /// Runs the steps that are left. The last one is for the caller to commit.
     pub fn run(&self, plan: &Plan) -> Result<Finished> {
-        let Service { limits, parsers, .. } = &*self.service;
-        let driver = Driver { host: self, limits, parsers, progress: &self.progress };
+        let Service {
+            limits, parsers, ..
+        } = &*self.service;
+        let driver = Driver {
+            host: self,
+            limits,
+            parsers,
+            progress: &self.progress,
+        };
         let ranked = driver.mine(plan)?.terms;
         let mut finished = Finished::new(Step::Terms, Step::Done, Rows::terms(&ranked.terms));
         finished.trace = ranked.convergence.map(|trace| (Stage::Terms, trace));
         if !self.request.options.sweep.is_empty() {
             let mut swept = plan.clone();
             swept.terms.top = self.request.options.top_or(TermRules::default().top);
-            finished.sweep = Some(driver.sweep(&swept, &Gold::new(&self.request.options.sweep, &[])?)?);
+            finished.sweep =
+                Some(driver.sweep(&swept, &Gold::new(&self.request.options.sweep, &[])?)?);
         }
         let count = ranked.terms.len().min(plan.terms.top);
         self.note(move |summary| {
@@ -98,7 +116,9 @@ impl Asking {
     fn ask<T>(&self, question: impl FnOnce(Reply<T>) -> Question) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         _ = self.questions.blocking_send(question(reply));
-        answer.blocking_recv().unwrap_or_else(|_| Err(Code::Cancelled.because("the worker has let the job go")))
+        answer
+            .blocking_recv()
+            .unwrap_or_else(|_| Err(Code::Cancelled.because("the worker has let the job go")))
     }
 
     fn note(&self, change: impl FnOnce(&mut Summary) + Send + 'static) -> Result<()> {
@@ -115,7 +135,12 @@ impl Asking {
     }
 
     fn uploads(&self, part: Part) -> Inputs<'_> {
-        Box::new(self.service.counted_inputs(&self.request, part, &self.progress, self.runtime.clone()))
+        Box::new(self.service.counted_inputs(
+            &self.request,
+            part,
+            &self.progress,
+            self.runtime.clone(),
+        ))
     }
 }
 
@@ -131,9 +156,18 @@ impl Host for Asking {
         let mut graph = match self.graph.take() {
             Some(graph) => graph,
             None if options.spark_log.is_some() => {
-                let Service { settings: operators, limits, .. } = &*self.service;
-                let (graph, report) =
-                    spark::neighbourhood(&operators.spark, options, settings, limits, &self.progress)?;
+                let Service {
+                    settings: operators,
+                    limits,
+                    ..
+                } = &*self.service;
+                let (graph, report) = spark::neighbourhood(
+                    &operators.spark,
+                    options,
+                    settings,
+                    limits,
+                    &self.progress,
+                )?;
                 self.note(|summary| summary.report = Some(report))?;
                 graph
             }
@@ -167,7 +201,10 @@ impl Host for Asking {
         })?;
         let rows = Rows::queries(&ranking.queries, self.request.options.min_users);
         self.commit(Finished {
-            trace: ranking.convergence.clone().map(|trace| (Stage::Queries, trace)),
+            trace: ranking
+                .convergence
+                .clone()
+                .map(|trace| (Stage::Queries, trace)),
             checkpoint: checkpoint::encode(QUERIES, ranking)?,
             ..Finished::new(Step::Queries, Step::Pages, rows)
         })
@@ -181,7 +218,9 @@ impl Host for Asking {
         warnings.extend(report.iter().flat_map(CorpusReport::warnings));
         self.note(move |summary| {
             summary.counts.pages.clear();
-            statuses.into_iter().for_each(|status| *summary.counts.pages.entry(status).or_default() += 1);
+            statuses
+                .into_iter()
+                .for_each(|status| *summary.counts.pages.entry(status).or_default() += 1);
             summary.corpus_report = report;
             summary.warnings.insert(Step::Pages, warnings);
         })?;

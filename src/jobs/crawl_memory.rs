@@ -1,4 +1,5 @@
-//! Gives a job's crawl its memory in Postgres, which every worker shares and which survives a crash.
+//! Gives a job's crawl its memory in Postgres, which every worker shares and which survives a
+//! crash.
 
 use std::time::Duration;
 
@@ -23,11 +24,15 @@ pub struct StoredMemory {
 
 impl StoredMemory {
     fn reader(&self) -> Reader<'_> {
-        Reader { owner: &self.owner, job: self.job }
+        Reader {
+            owner: &self.owner,
+            job: self.job,
+        }
     }
 }
 
-/// A crawl may ask about thousands of hosts at once. They queue here, where no pool timeout is running.
+/// A crawl may ask about thousands of hosts at once. They queue here, where no pool timeout is
+/// running.
 async fn rationed<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
     static CONNECTIONS: Semaphore = Semaphore::const_new(4);
     let _permit = CONNECTIONS.acquire().await;
@@ -45,14 +50,43 @@ impl Memory for StoredMemory {
 
     async fn page(&self, url: &str) -> Result<Option<(Remembered, Duration)>> {
         let found = rationed(store::page(&self.pool, self.reader(), url)).await?;
-        Ok(found.map(|(CachedPage { answer, etag, last_modified }, age)| {
-            (Remembered { answer, validators: Validators { etag, last_modified } }, age)
-        }))
+        Ok(found.map(
+            |(
+                CachedPage {
+                    answer,
+                    etag,
+                    last_modified,
+                },
+                age,
+            )| {
+                (
+                    Remembered {
+                        answer,
+                        validators: Validators {
+                            etag,
+                            last_modified,
+                        },
+                    },
+                    age,
+                )
+            },
+        ))
     }
 
     async fn keep_page(&self, url: &str, page: Remembered, time: Duration) -> Result<()> {
-        let Remembered { answer, validators: Validators { etag, last_modified } } = page;
-        let page = CachedPage { answer, etag, last_modified };
+        let Remembered {
+            answer,
+            validators:
+                Validators {
+                    etag,
+                    last_modified,
+                },
+        } = page;
+        let page = CachedPage {
+            answer,
+            etag,
+            last_modified,
+        };
         rationed(store::keep_page(&self.pool, self.reader(), url, page, time)).await
     }
 

@@ -1,4 +1,5 @@
-//! Removes what nothing needs any more: loose uploads, expired pages, and jobs past the retention period.
+//! Removes what nothing needs any more: loose uploads, expired pages, and jobs past the retention
+//! period.
 
 use std::{
     sync::Arc,
@@ -20,7 +21,11 @@ pub async fn run(service: Arc<Service>) {
         // Whatever fails is tried again in the next round.
         _ = store::uploads::sweep(&service.worker_pool, &service.storage).await;
         _ = expire_jobs(&service).await;
-        if Instant::now() >= pages_due && store::crawl::purge_expired(&service.crawl_pool).await.is_ok() {
+        if Instant::now() >= pages_due
+            && store::crawl::purge_expired(&service.crawl_pool)
+                .await
+                .is_ok()
+        {
             pages_due = Instant::now() + PAGE_ROUND;
         }
         tokio::time::sleep(ROUND).await;
@@ -28,7 +33,9 @@ pub async fn run(service: Arc<Service>) {
 }
 
 async fn expire_jobs(service: &Service) -> Result<()> {
-    let (pool, Some(days)) = (&service.worker_pool, service.settings.retention_days) else { return Ok(()) };
+    let (pool, Some(days)) = (&service.worker_pool, service.settings.retention_days) else {
+        return Ok(());
+    };
     for (id, owner, kind) in jobs::expired(pool, days * 86_400.0).await? {
         match kind {
             Kind::Mine => jobs::delete_job(pool, &owner, id).await?,

@@ -1,5 +1,6 @@
-//! Keeps the process inside its memory budget. What a job needs cannot be told from the size of a compressed upload,
-//! so the process's real size is watched: past the budget, the newest job waits to run alone, or fails if it was alone.
+//! Keeps the process inside its memory budget. What a job needs cannot be told from the size of a
+//! compressed upload, so the process's real size is watched: past the budget, the newest job waits
+//! to run alone, or fails if it was alone.
 
 use std::{
     collections::BTreeMap,
@@ -50,10 +51,16 @@ impl Memory {
         let budget = budget.unwrap_or_else(|| {
             let mut system = System::new();
             system.refresh_memory();
-            let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+            let allowed = system
+                .cgroup_limits()
+                .map_or(u64::MAX, |limits| limits.total_memory);
             ByteSize(system.total_memory().min(allowed) / 10 * 7)
         });
-        Self { budget, places: Semaphore::new(EVERY_PLACE as usize), state: Mutex::default() }
+        Self {
+            budget,
+            places: Semaphore::new(EVERY_PLACE as usize),
+            state: Mutex::default(),
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -61,7 +68,11 @@ impl Memory {
     }
 
     pub async fn admit(&self, alone: bool) -> Place<'_> {
-        let permit = self.places.acquire_many(if alone { EVERY_PLACE } else { 1 }).await.ok();
+        let permit = self
+            .places
+            .acquire_many(if alone { EVERY_PLACE } else { 1 })
+            .await
+            .ok();
         // What a stopped job has freed must not be held against this one.
         let settled = self.state().last_overrun.map(|at| at + SETTLING);
         tokio::time::sleep_until(settled.unwrap_or_else(Instant::now).into()).await;
@@ -70,7 +81,12 @@ impl Memory {
         state.admitted += 1;
         let number = state.admitted;
         state.running.insert(number, Some(sender));
-        Place { memory: self, number, _permit: permit, overrun }
+        Place {
+            memory: self,
+            number,
+            _permit: permit,
+            overrun,
+        }
     }
 
     /// Never ends.
@@ -81,7 +97,10 @@ impl Memory {
             tokio::time::sleep(Duration::from_millis(50)).await;
             let mut state = self.state();
             let has_settled = |at: Option<Instant>| at.is_none_or(|at| at.elapsed() >= SETTLING);
-            if state.running.is_empty() && has_settled(state.last_exit) && released_after != state.last_exit {
+            if state.running.is_empty()
+                && has_settled(state.last_exit)
+                && released_after != state.last_exit
+            {
                 released_after = state.last_exit;
                 release_freed();
             }
@@ -99,8 +118,17 @@ impl Memory {
             if is_over() {
                 // Memory that another job has only just freed counts as company.
                 let is_alone = state.running.len() == 1 && has_settled(state.last_exit);
-                let overrun = if is_alone { Overrun::Alone } else { Overrun::WithOthers };
-                _ = state.running.values_mut().next_back().and_then(Option::take).map(|newest| newest.send(overrun));
+                let overrun = if is_alone {
+                    Overrun::Alone
+                } else {
+                    Overrun::WithOthers
+                };
+                _ = state
+                    .running
+                    .values_mut()
+                    .next_back()
+                    .and_then(Option::take)
+                    .map(|newest| newest.send(overrun));
             }
         }
     }
@@ -113,7 +141,8 @@ fn resident(system: &mut System) -> Option<u64> {
     Some(system.process(process)?.memory())
 }
 
-/// Makes the allocator return what it has in reserve, which it does by itself only while it is busy.
+/// Makes the allocator return what it has in reserve, which it does by itself only while it is
+/// busy.
 fn release_freed() {
     // The crate links the library, but has no binding for this.
     use mimalloc as _;
@@ -150,7 +179,13 @@ mod tests {
         }
         assert!(older.overrun.try_recv().is_err());
         drop(newer);
-        assert!(memory.places.acquire_many(EVERY_PLACE).now_or_never().is_none());
+        assert!(
+            memory
+                .places
+                .acquire_many(EVERY_PLACE)
+                .now_or_never()
+                .is_none()
+        );
         drop(older);
         let mut alone = memory.admit(true).await;
         assert_eq!(memory.places.available_permits(), 0);

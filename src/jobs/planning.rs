@@ -17,14 +17,29 @@ use crate::{
 /// How many terms a job keeps unless it is told.
 pub const DEFAULT_TOP: usize = 10_000;
 
-/// With the decisions of the request's glossary as they stand now. `has_log` says whether a log was uploaded with it.
-pub async fn plan(pool: &PgPool, owner: &str, request: &Request, has_log: bool, limits: &Limits) -> Result<Plan> {
+/// With the decisions of the request's glossary as they stand now. `has_log` says whether a log was
+/// uploaded with it.
+pub async fn plan(
+    pool: &PgPool,
+    owner: &str,
+    request: &Request,
+    has_log: bool,
+    limits: &Limits,
+) -> Result<Plan> {
     if request.version > Request::VERSION {
-        return Err(Code::IncompatibleData.because("the job was stored by a newer termsift; upgrade termsift"));
+        return Err(Code::IncompatibleData
+            .because("the job was stored by a newer termsift; upgrade termsift"));
     }
     let options = &request.options;
     let decisions = match &options.glossary {
-        Some(name) => decisions::all(pool, glossaries::get(pool, owner, name).await?.id, Selection::All).await?,
+        Some(name) => {
+            decisions::all(
+                pool,
+                glossaries::get(pool, owner, name).await?.id,
+                Selection::All,
+            )
+            .await?
+        }
         None => Vec::new(),
     };
     let has = |part| request.uploads.iter().any(|upload| upload.part == part);

@@ -28,13 +28,24 @@ use crate::{
 const SUGGESTED_FROM: (i64, usize) = (2000, 500);
 
 /// Runs a request's share of CPU work away from the async runtime.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let crashed = |_| Err(Code::Internal.because("the request crashed; the server's log says where"));
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(crashed)
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let crashed =
+        |_| Err(Code::Internal.because("the request crashed; the server's log says where"));
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(crashed)
 }
 
-/// The decisions that bear on a job: those of the glossary named, or else of the job's own if that still exists.
-async fn decisions_for(pool: &PgPool, owner: &str, own: Option<String>, named: Option<&str>) -> Result<Vec<Decision>> {
+/// The decisions that bear on a job: those of the glossary named, or else of the job's own if that
+/// still exists.
+async fn decisions_for(
+    pool: &PgPool,
+    owner: &str,
+    own: Option<String>,
+    named: Option<&str>,
+) -> Result<Vec<Decision>> {
     let glossary = match named {
         Some(name) => Some(glossaries::get(pool, owner, name).await?),
         None => match own {
@@ -42,7 +53,9 @@ async fn decisions_for(pool: &PgPool, owner: &str, own: Option<String>, named: O
             None => None,
         },
     };
-    let Some(glossary) = glossary else { return Ok(Vec::new()) };
+    let Some(glossary) = glossary else {
+        return Ok(Vec::new());
+    };
     decisions::all(pool, glossary.id, Selection::All).await
 }
 
@@ -62,13 +75,20 @@ pub struct Arranged {
 }
 
 impl Arranged {
-    pub async fn load(pool: &PgPool, owner: &str, job: JobId, glossary: Option<&str>, reranks: bool) -> Result<Self> {
+    pub async fn load(
+        pool: &PgPool,
+        owner: &str,
+        job: JobId,
+        glossary: Option<&str>,
+        reranks: bool,
+    ) -> Result<Self> {
         let options = results::options_of(pool, job).await?;
         let mut room = options.top_or(DEFAULT_TOP);
         let decisions = decisions_for(pool, owner, options.glossary, glossary).await?;
         let outlines = results::outlines(pool, job).await?;
         blocking(move || {
-            // A job with a glossary has ranked more than its `top`, so that decisions have terms to raise.
+            // A job with a glossary has ranked more than its `top`, so that decisions have terms to
+            // raise.
             let mut placed = arrange(&outlines, &decisions, reranks);
             placed.retain(|placed| {
                 let has_room = room > 0;
@@ -76,32 +96,57 @@ impl Arranged {
                 room -= usize::from(has_room && !is_rejected);
                 has_room || is_rejected
             });
-            Ok(Self { job, placed, outlines })
+            Ok(Self {
+                job,
+                placed,
+                outlines,
+            })
         })
         .await
     }
 
     pub fn tally(&self) -> Tally {
-        let [accepted, unreviewed, rejected] =
-            Verdict::ALL.map(|verdict| self.placed.iter().filter(|placed| placed.verdict() == verdict).count());
-        Tally { accepted, rejected, unreviewed }
+        let [accepted, unreviewed, rejected] = Verdict::ALL.map(|verdict| {
+            self.placed
+                .iter()
+                .filter(|placed| placed.verdict() == verdict)
+                .count()
+        });
+        Tally {
+            accepted,
+            rejected,
+            unreviewed,
+        }
     }
 
     /// Keeps the selected terms that hold `search` in some form.
     pub fn keep(&mut self, selection: Selection, search: &str) {
         let search = fold_term(search);
         let outlines = &self.outlines;
-        self.placed
-            .retain(|placed| selection.holds(placed.verdict()) && outlines[placed.place].forms.contains(&search));
+        self.placed.retain(|placed| {
+            selection.holds(placed.verdict()) && outlines[placed.place].forms.contains(&search)
+        });
     }
 
     /// Reads the evidence for a run of the terms.
-    pub async fn describe(self, pool: &PgPool, offset: usize, top: usize) -> Result<Vec<ListedTerm>> {
+    pub async fn describe(
+        self,
+        pool: &PgPool,
+        offset: usize,
+        top: usize,
+    ) -> Result<Vec<ListedTerm>> {
         let placed: Vec<Placed> = self.placed.into_iter().skip(offset).take(top).collect();
-        let ranks = placed.iter().map(|placed| placed.place as i64 + 1).collect();
+        let ranks = placed
+            .iter()
+            .map(|placed| placed.place as i64 + 1)
+            .collect();
         let bodies = results::terms_at(pool, self.job, ranks).await?;
         blocking(move || {
-            Ok(placed.into_iter().zip(bodies.parse::<Term>()?).map(|(placed, term)| placed.describe(term)).collect())
+            Ok(placed
+                .into_iter()
+                .zip(bodies.parse::<Term>()?)
+                .map(|(placed, term)| placed.describe(term))
+                .collect())
         })
         .await
     }
@@ -115,8 +160,8 @@ pub struct Suggestion {
     term: String,
 }
 
-/// For each of the best terms that no seed holds yet, the best query that does. Only queries that `min_users` users
-/// typed are suggested.
+/// For each of the best terms that no seed holds yet, the best query that does. Only queries that
+/// `min_users` users typed are suggested.
 pub async fn suggest_seeds(
     pool: &PgPool,
     mut terms: Arranged,
@@ -126,19 +171,32 @@ pub async fn suggest_seeds(
     let queries = results::showable_queries(pool, terms.job, SUGGESTED_FROM.0).await?;
     terms.keep(Selection::Kept, "");
     blocking(move || {
-        let mut queries: Vec<_> = queries.into_iter().map(|query| (fold(&query.query), query)).collect();
+        let mut queries: Vec<_> = queries
+            .into_iter()
+            .map(|query| (fold(&query.query), query))
+            .collect();
         let mut taken: Vec<String> = seeds.iter().map(|seed| fold(seed)).collect();
         let mut suggestions = Vec::new();
         // A query that holds a seed would lead to the same part of the log.
         queries.retain(|(folded, _)| !taken.iter().any(|seed| contains_whole(folded, seed)));
-        for key in terms.placed.iter().take(SUGGESTED_FROM.1).map(|placed| terms.outlines[placed.place].key()) {
+        for key in terms
+            .placed
+            .iter()
+            .take(SUGGESTED_FROM.1)
+            .map(|placed| terms.outlines[placed.place].key())
+        {
             if suggestions.len() < top
                 && !taken.iter().any(|seed| contains_whole(seed, key))
-                && let Some(at) = queries.iter().position(|(folded, _)| contains_whole(folded, key))
+                && let Some(at) = queries
+                    .iter()
+                    .position(|(folded, _)| contains_whole(folded, key))
             {
                 let (folded, query) = queries.remove(at);
                 taken.push(folded);
-                suggestions.push(Suggestion { query, term: key.into() });
+                suggestions.push(Suggestion {
+                    query,
+                    term: key.into(),
+                });
             }
         }
         Ok(suggestions)

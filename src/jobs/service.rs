@@ -29,26 +29,47 @@ pub struct Settings {
     /// How many jobs this process runs at once
     #[arg(long, env = "TERMSIFT_WORKERS", value_name = "N", default_value_t = 2)]
     pub workers: u16,
-    /// The memory above which a job waits to run alone, or fails if it is alone [default: 70% of the machine's]
+    /// The memory above which a job waits to run alone, or fails if it is alone [default: 70% of
+    /// the machine's]
     #[arg(long, env = "TERMSIFT_MEMORY_BUDGET", value_name = "SIZE")]
     pub memory_budget: Option<ByteSize>,
     /// How many jobs may wait before new ones are refused
-    #[arg(long, env = "TERMSIFT_MAX_QUEUED", value_name = "N", default_value_t = 1000)]
+    #[arg(
+        long,
+        env = "TERMSIFT_MAX_QUEUED",
+        value_name = "N",
+        default_value_t = 1000
+    )]
     pub max_queued: u32,
     /// Largest request
     #[arg(long, env = "TERMSIFT_MAX_UPLOAD", value_name = "SIZE", default_value_t = ByteSize::gib(16))]
     pub max_upload: ByteSize,
     /// How long running jobs may go on after SIGTERM, before they are handed back to the queue
-    #[arg(long, env = "TERMSIFT_DRAIN_SECONDS", value_name = "SECONDS", default_value_t = 5)]
+    #[arg(
+        long,
+        env = "TERMSIFT_DRAIN_SECONDS",
+        value_name = "SECONDS",
+        default_value_t = 5
+    )]
     pub drain_seconds: u64,
     /// Delete jobs and logs this many days after they finish [default: never]
     #[arg(long, env = "TERMSIFT_RETENTION_DAYS", value_name = "DAYS", value_parser = positive)]
     pub retention_days: Option<f64>,
     /// Where webhooks may be sent: a comma list of CIDR blocks and the word public
-    #[arg(long, env = "TERMSIFT_WEBHOOK_NETWORKS", value_name = "LIST", default_value = "public")]
+    #[arg(
+        long,
+        env = "TERMSIFT_WEBHOOK_NETWORKS",
+        value_name = "LIST",
+        default_value = "public"
+    )]
     pub webhook_networks: Networks,
     /// Where a job may name its input: a comma list of s3:// and file:// folders
-    #[arg(long, env = "TERMSIFT_INPUT_PREFIXES", value_name = "LIST", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "TERMSIFT_INPUT_PREFIXES",
+        value_name = "LIST",
+        value_delimiter = ','
+    )]
     pub input_prefixes: Vec<Url>,
     #[command(flatten)]
     pub spark: SparkSettings,
@@ -59,13 +80,17 @@ pub struct Settings {
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|days| *days > 0.0 && *days < 1e5).ok_or("expected a number above 0")
+    text.parse()
+        .ok()
+        .filter(|days| *days > 0.0 && *days < 1e5)
+        .ok_or("expected a number above 0")
 }
 
 pub struct Service {
     pub settings: Settings,
     pub limits: Limits,
-    /// For requests. Workers have a pool of their own, so that no number of requests can cost them a lease.
+    /// For requests. Workers have a pool of their own, so that no number of requests can cost them
+    /// a lease.
     pub pool: PgPool,
     pub storage: Storage,
     pub changes: Changes,
@@ -111,10 +136,17 @@ impl Service {
         progress: &Progress,
         runtime: Handle,
     ) -> impl Iterator<Item = mining::Result<Input<'static>>> + Send + use<> {
-        let uploads: Vec<_> = request.uploads.iter().filter(|upload| upload.part == part).cloned().collect();
+        let uploads: Vec<_> = request
+            .uploads
+            .iter()
+            .filter(|upload| upload.part == part)
+            .cloned()
+            .collect();
         progress.restart(uploads.iter().map(|upload| upload.bytes).sum());
         let progress = progress.clone();
-        self.storage.inputs(uploads, runtime).map(move |input| Ok(input?.counted(&progress)))
+        self.storage
+            .inputs(uploads, runtime)
+            .map(move |input| Ok(input?.counted(&progress)))
     }
 
     /// Ends once running jobs have had their time to finish.

@@ -1,5 +1,5 @@
-//! A job's steps as a worker runs them: each commits its results and a checkpoint in one fenced transaction, so a job
-//! resumes after its last finished step.
+//! A job's steps as a worker runs them: each commits its results and a checkpoint in one fenced
+//! transaction, so a job resumes after its last finished step.
 
 use std::{sync::Arc, time::Instant};
 
@@ -38,7 +38,8 @@ pub struct Steps<'a> {
 }
 
 impl Steps<'_> {
-    /// Runs the steps that are left. `graph` is the job's log, if it is at hand; a log that was read is returned.
+    /// Runs the steps that are left. `graph` is the job's log, if it is at hand; a log that was
+    /// read is returned.
     pub async fn run(&mut self, graph: Option<ClickGraph>) -> Result<Option<ClickGraph>> {
         match self.job.kind {
             Kind::Read => self.read_log().await.map(Some),
@@ -50,9 +51,18 @@ impl Steps<'_> {
     async fn mine(&mut self, graph: Option<ClickGraph>) -> Result<()> {
         let request = self.job.request.clone();
         let names_log = request.options.log_id.is_some() || request.options.spark_log.is_some();
-        let brought_log = !names_log && request.uploads.iter().all(|upload| upload.part != Part::Corpus);
-        let Service { worker_pool, limits, .. } = &**self.service;
-        let plan = planning::plan(worker_pool, &self.job.owner, &request, brought_log, limits).await?;
+        let brought_log = !names_log
+            && request
+                .uploads
+                .iter()
+                .all(|upload| upload.part != Part::Corpus);
+        let Service {
+            worker_pool,
+            limits,
+            ..
+        } = &**self.service;
+        let plan =
+            planning::plan(worker_pool, &self.job.owner, &request, brought_log, limits).await?;
 
         let (questions, mut asked) = mpsc::channel(1);
         let asking = Asking {
@@ -90,7 +100,10 @@ impl Steps<'_> {
 
     async fn load_graph(&self) -> Result<Stored> {
         let pool = &self.service.worker_pool;
-        let log_id = self.job.log_id.ok_or_else(|| Code::NotFound.because("the job's log has been deleted"))?;
+        let log_id = self
+            .job
+            .log_id
+            .ok_or_else(|| Code::NotFound.because("the job's log has been deleted"))?;
         queue::log_error(pool, log_id).await?.map_or(Ok(()), Err)?;
         chunks::load(pool, log_id, None).await
     }
@@ -99,7 +112,9 @@ impl Steps<'_> {
         if self.job.step <= made_by {
             return Ok(None);
         }
-        chunks::load(&self.service.worker_pool, self.job.lease.job, Some(section)).await.map(Some)
+        chunks::load(&self.service.worker_pool, self.job.lease.job, Some(section))
+            .await
+            .map(Some)
     }
 
     /// The pages that the job itself has fetched before come from the crawler's memory.
@@ -109,7 +124,10 @@ impl Steps<'_> {
             owner: self.job.owner.clone(),
             job: self.job.lease.job,
         };
-        self.service.crawler.crawl(addresses, &memory, self.progress).await
+        self.service
+            .crawler
+            .crawl(addresses, &memory, self.progress)
+            .await
     }
 
     async fn save(&mut self, finished: Finished) -> Result<()> {
@@ -124,16 +142,35 @@ impl Steps<'_> {
         }
         match finished.next {
             Step::Done => chunks::delete(&mut results, id).await?,
-            _ => chunks::replace(&mut results, id, checkpoint::FORMAT_VERSION, &finished.checkpoint).await?,
+            _ => {
+                chunks::replace(
+                    &mut results,
+                    id,
+                    checkpoint::FORMAT_VERSION,
+                    &finished.checkpoint,
+                )
+                .await?
+            }
         }
         self.commit(results, finished.step, finished.next).await
     }
 
-    async fn commit(&mut self, results: Transaction<'_, Postgres>, step: Step, next: Step) -> Result<()> {
+    async fn commit(
+        &mut self,
+        results: Transaction<'_, Postgres>,
+        step: Step,
+        next: Step,
+    ) -> Result<()> {
         let seconds = self.started.elapsed().as_secs_f64();
-        self.job.summary.timings.insert(step, (seconds * 1000.0).round() / 1000.0);
+        self.job
+            .summary
+            .timings
+            .insert(step, (seconds * 1000.0).round() / 1000.0);
         self.progress.restart(0);
-        self.job.lease.finish_step(results, next, &self.job.summary).await?;
+        self.job
+            .lease
+            .finish_step(results, next, &self.job.summary)
+            .await?;
         self.job.step = next;
         self.started = Instant::now();
         metrics::histogram!("termsift_step_seconds", "step" => name_of(step)).record(seconds);
@@ -142,19 +179,30 @@ impl Steps<'_> {
     }
 
     async fn read_log(&mut self) -> Result<ClickGraph> {
-        let inputs = self.service.counted_inputs(&self.job.request, Part::Log, self.progress, Handle::current());
+        let inputs = self.service.counted_inputs(
+            &self.job.request,
+            Part::Log,
+            self.progress,
+            Handle::current(),
+        );
         // A stored log serves every method.
-        let options = ReadOptions { keep: Keep::ALL, ..self.job.request.options.reading() };
+        let options = ReadOptions {
+            keep: Keep::ALL,
+            ..self.job.request.options.reading()
+        };
         let limits = self.service.limits;
         let progress = self.progress.clone();
-        let (graph, report) =
-            self.compute.run(move || Ok(querylog::read(inputs, &options, &limits, &progress)?)).await?;
+        let (graph, report) = self
+            .compute
+            .run(move || Ok(querylog::read(inputs, &options, &limits, &progress)?))
+            .await?;
         self.job.summary.report = Some(report);
 
         // Chunks go to the database while later ones are being compressed.
         let (made, mut waiting) = tokio::sync::mpsc::channel(4);
         let hand_over = move |chunk| {
-            made.blocking_send(chunk).map_err(|_| Code::Cancelled.because("nobody stores the graph").into())
+            made.blocking_send(chunk)
+                .map_err(|_| Code::Cancelled.because("nobody stores the graph").into())
         };
         let encode = self.compute.run(move || {
             querylog::chunks::encode(&graph, hand_over)?;
@@ -163,7 +211,13 @@ impl Steps<'_> {
         let store = async {
             let mut results = queue::begin(&self.service.worker_pool).await?;
             while let Some(chunk) = queue::awaiting(&mut results, waiting.recv()).await? {
-                chunks::insert(&mut results, self.job.lease.job, querylog::chunks::FORMAT_VERSION, &chunk).await?;
+                chunks::insert(
+                    &mut results,
+                    self.job.lease.job,
+                    querylog::chunks::FORMAT_VERSION,
+                    &chunk,
+                )
+                .await?;
             }
             Ok(results)
         };

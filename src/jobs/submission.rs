@@ -1,5 +1,5 @@
-//! Takes a job in: stores its files, checks what can be checked at once, and queues it. A submission that is dropped
-//! before then, however that comes about, leaves nothing behind.
+//! Takes a job in: stores its files, checks what can be checked at once, and queues it. A
+//! submission that is dropped before then, however that comes about, leaves nothing behind.
 
 use std::{sync::Arc, time::Duration};
 
@@ -39,22 +39,41 @@ pub struct Submission {
     idempotency_key: Option<String>,
     /// Keeps the folders from being swept while they are written.
     holding: Option<AbortOnDropHandle<()>>,
-    /// Whether a job may have been committed, after which only the database can say if the files are needed.
+    /// Whether a job may have been committed, after which only the database can say if the files
+    /// are needed.
     was_offered: bool,
 }
 
 impl Submission {
-    pub async fn begin(service: &Arc<Service>, kind: Kind, idempotency_key: Option<String>) -> Result<Self> {
+    pub async fn begin(
+        service: &Arc<Service>,
+        kind: Kind,
+        idempotency_key: Option<String>,
+    ) -> Result<Self> {
         // A repeat of an accepted request is answered even when the queue is full.
         if idempotency_key.is_none() {
-            jobs::check_room(&mut *service.pool.acquire().await?, service.settings.max_queued).await?;
+            jobs::check_room(
+                &mut *service.pool.acquire().await?,
+                service.settings.max_queued,
+            )
+            .await?;
         }
         let service = Arc::clone(service);
         let job_id = JobId::random();
         let log_id = JobId::random();
         let uploads = Vec::new();
         let hashes = Vec::new();
-        Ok(Self { service, kind, job_id, log_id, uploads, hashes, idempotency_key, holding: None, was_offered: false })
+        Ok(Self {
+            service,
+            kind,
+            job_id,
+            log_id,
+            uploads,
+            hashes,
+            idempotency_key,
+            holding: None,
+            was_offered: false,
+        })
     }
 
     /// Checks that `more` files may be added, and keeps their folders from being swept.
@@ -79,7 +98,11 @@ impl Submission {
 
     /// Adds a file that is already in object storage, or every file of a folder there.
     pub async fn name(&mut self, part: Part, url: &str) -> Result<()> {
-        let files = self.service.storage.find(part, url, self.service.limits.max_entries).await?;
+        let files = self
+            .service
+            .storage
+            .find(part, url, self.service.limits.max_entries)
+            .await?;
         self.make_room(files.len()).await?;
         self.hashes.push((part as u8, xxh3_128(url.as_bytes())));
         self.uploads.extend(files);
@@ -93,15 +116,27 @@ impl Submission {
         body: impl Stream<Item = Result<Bytes>> + Unpin,
     ) -> Result<()> {
         self.make_room(1).await?;
-        let path = format!("{}/{}", if part == Part::Log { self.log_id } else { self.job_id }, self.uploads.len());
+        let path = format!(
+            "{}/{}",
+            if part == Part::Log {
+                self.log_id
+            } else {
+                self.job_id
+            },
+            self.uploads.len()
+        );
         let mut bytes = 0;
-        let mut hasher = self.idempotency_key.is_some().then(|| Box::new(Xxh3Default::new()));
+        let mut hasher = self
+            .idempotency_key
+            .is_some()
+            .then(|| Box::new(Xxh3Default::new()));
         let measured = body.inspect_ok(|chunk| {
             bytes += chunk.len() as u64;
             hasher.iter_mut().for_each(|hasher| hasher.update(chunk));
         });
         self.service.storage.write(&path, measured).await?;
-        self.hashes.extend(hasher.map(|hasher| (part as u8, hasher.digest128())));
+        self.hashes
+            .extend(hasher.map(|hasher| (part as u8, hasher.digest128())));
         self.uploads.push(Upload {
             part,
             name: one_line(name).chars().take(255).collect(),
@@ -112,49 +147,97 @@ impl Submission {
         Ok(())
     }
 
-    pub async fn finish(mut self, owner: &str, seeds: Vec<String>, options: Options) -> Result<Created> {
+    pub async fn finish(
+        mut self,
+        owner: &str,
+        seeds: Vec<String>,
+        options: Options,
+    ) -> Result<Created> {
         let request = Request::new(seeds, options, self.uploads.clone());
         self.check(owner, &request).await?;
         let Request { seeds, options, .. } = request;
         self.hashes.sort_by_key(|&(part, _)| part);
         let idempotency = self.idempotency_key.take().map(|key| {
-            let fingerprint = Sha256::digest(format!("{:?}{}", self.hashes, serde_json::json!([seeds, options])));
-            Idempotency { key, fingerprint: fingerprint.to_vec() }
+            let fingerprint = Sha256::digest(format!(
+                "{:?}{}",
+                self.hashes,
+                serde_json::json!([seeds, options])
+            ));
+            Idempotency {
+                key,
+                fingerprint: fingerprint.to_vec(),
+            }
         });
-        let (log_files, uploads): (Vec<_>, _) = self.uploads.drain(..).partition(|upload| upload.part == Part::Log);
+        let (log_files, uploads): (Vec<_>, _) = self
+            .uploads
+            .drain(..)
+            .partition(|upload| upload.part == Part::Log);
         let log = (!log_files.is_empty()).then(|| {
             let request = Request::new(Vec::new(), options.of_reading(), log_files);
-            NewJob { id: self.log_id, kind: Kind::Read, log_id: None, request }
+            NewJob {
+                id: self.log_id,
+                kind: Kind::Read,
+                log_id: None,
+                request,
+            }
         });
-        let log_id = log.as_ref().map(|log| log.id).or(options.log_id.map(JobId::from));
+        let log_id = log
+            .as_ref()
+            .map(|log| log.id)
+            .or(options.log_id.map(JobId::from));
         let (job, log) = match log {
             Some(log) if self.kind == Kind::Read => (log, None),
             log => (
-                NewJob { id: self.job_id, kind: Kind::Mine, log_id, request: Request::new(seeds, options, uploads) },
+                NewJob {
+                    id: self.job_id,
+                    kind: Kind::Mine,
+                    log_id,
+                    request: Request::new(seeds, options, uploads),
+                },
                 log,
             ),
         };
         self.was_offered = true;
         let Service { pool, settings, .. } = &*self.service;
-        jobs::create(pool, owner, &job, log.as_ref(), idempotency.as_ref(), settings.max_queued).await
+        jobs::create(
+            pool,
+            owner,
+            &job,
+            log.as_ref(),
+            idempotency.as_ref(),
+            settings.max_queued,
+        )
+        .await
     }
 
     async fn check(&self, owner: &str, request: &Request) -> Result<()> {
-        let Service { pool, settings, limits, .. } = &*self.service;
+        let Service {
+            pool,
+            settings,
+            limits,
+            ..
+        } = &*self.service;
         let options = &request.options;
-        let has_log = request.uploads.iter().any(|upload| upload.part == Part::Log);
+        let has_log = request
+            .uploads
+            .iter()
+            .any(|upload| upload.part == Part::Log);
         let plan = match self.kind {
             Kind::Mine => Some(planning::plan(pool, owner, request, has_log, limits).await?),
             Kind::Read if has_log => options.check_for_reading().map(|()| None)?,
-            Kind::Read => return Err(Code::MissingInput.because("the request has no part named log")),
+            Kind::Read => {
+                return Err(Code::MissingInput.because("the request has no part named log"));
+            }
         };
         settings.spark.check(options)?;
         if let Some(url) = &options.webhook_url {
             let url = Url::parse(url).ok().filter(|_| !url.contains('\0'));
-            let url = url.ok_or_else(|| Code::InvalidOptions.because("webhook_url is not a URL"))?;
+            let url =
+                url.ok_or_else(|| Code::InvalidOptions.because("webhook_url is not a URL"))?;
             check_url(&url, &settings.webhook_networks).map_err(|refusal| {
-                Code::InvalidOptions
-                    .because(format!("webhook_url is refused: {refusal}; the operator can widen --webhook-networks"))
+                Code::InvalidOptions.because(format!(
+                    "webhook_url is refused: {refusal}; the operator can widen --webhook-networks"
+                ))
             })?;
         }
 
@@ -166,16 +249,30 @@ impl Submission {
         let service = Arc::clone(&self.service);
         let check_starts = move || {
             let of = |part| {
-                storage.inputs(uploads.iter().filter(|upload| upload.part == part).cloned().collect(), runtime.clone())
+                storage.inputs(
+                    uploads
+                        .iter()
+                        .filter(|upload| upload.part == part)
+                        .cloned()
+                        .collect(),
+                    runtime.clone(),
+                )
             };
-            plan.iter().try_for_each(|plan| service.parsers.check_for(plan, of(Part::Corpus)))?;
-            of(Part::Log).try_for_each(|input| querylog::check_start(input?, &options.reading(), &limits))?;
-            for (part, kind, encoding) in
-                [(Part::Pages, corpus::Kind::Pages, None), (Part::Corpus, corpus::Kind::Documents, options.encoding())]
-            {
+            plan.iter()
+                .try_for_each(|plan| service.parsers.check_for(plan, of(Part::Corpus)))?;
+            of(Part::Log)
+                .try_for_each(|input| querylog::check_start(input?, &options.reading(), &limits))?;
+            for (part, kind, encoding) in [
+                (Part::Pages, corpus::Kind::Pages, None),
+                (Part::Corpus, corpus::Kind::Documents, options.encoding()),
+            ] {
                 // One unreadable document does not fail a corpus, so one good start is enough.
-                let mut verdicts = of(part).map(|input| corpus::check_start(input?, kind, encoding, &limits));
-                verdicts.next().filter(|first| first.is_err() && verdicts.all(|other| other.is_err())).transpose()?;
+                let mut verdicts =
+                    of(part).map(|input| corpus::check_start(input?, kind, encoding, &limits));
+                verdicts
+                    .next()
+                    .filter(|first| first.is_err() && verdicts.all(|other| other.is_err()))
+                    .transpose()?;
             }
             Ok(())
         };
@@ -192,7 +289,8 @@ impl Drop for Submission {
         let was_offered = self.was_offered;
         if self.holding.take().is_some() {
             tokio::spawn(async move {
-                // Removed before the database is asked, since a full disk may have stopped that too.
+                // Removed before the database is asked, since a full disk may have stopped that
+                // too.
                 for id in ids.into_iter().filter(|_| !was_offered) {
                     _ = service.storage.remove(id).await;
                 }

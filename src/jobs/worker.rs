@@ -1,4 +1,5 @@
-//! One worker: claims a job, keeps its lease alive while the steps run, and settles whatever came of it.
+//! One worker: claims a job, keeps its lease alive while the steps run, and settles whatever came
+//! of it.
 
 use std::{
     sync::Arc,
@@ -19,7 +20,8 @@ use crate::{
 };
 
 const MAX_ATTEMPTS: i32 = 5;
-/// After this many deaths a job runs alone, so that it takes no other job with it, and is not blamed for another.
+/// After this many deaths a job runs alone, so that it takes no other job with it, and is not
+/// blamed for another.
 const SUSPECT_ATTEMPTS: i32 = 2;
 const HEARTBEAT: Duration = Duration::from_millis(400);
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -36,7 +38,8 @@ enum Ending {
 
 pub async fn run(service: Arc<Service>) {
     let mut changes = service.changes.subscribe();
-    // A job that waited for a log follows its reading on the same worker, which saves loading the graph.
+    // A job that waited for a log follows its reading on the same worker, which saves loading the
+    // graph.
     let mut just_read = None;
     while !service.stopping.is_cancelled() {
         let (log_id, graph) = just_read.take().unzip();
@@ -44,19 +47,33 @@ pub async fn run(service: Arc<Service>) {
             Ok(Some(job)) => {
                 let id = job.lease.job;
                 let span = tracing::info_span!("job", %id);
-                just_read = attend(&service, job, graph).instrument(span).await.map(|graph| (id, graph));
+                just_read = attend(&service, job, graph)
+                    .instrument(span)
+                    .await
+                    .map(|graph| (id, graph));
             }
             Ok(None) if log_id.is_some() => {}
-            _ => _ = service.stopping.run_until_cancelled(changes.wait(PATIENCE, |_| true)).await,
+            _ => {
+                _ = service
+                    .stopping
+                    .run_until_cancelled(changes.wait(PATIENCE, |_| true))
+                    .await
+            }
         }
     }
 }
 
-async fn attend(service: &Arc<Service>, mut job: Claimed, graph: Option<ClickGraph>) -> Option<ClickGraph> {
+async fn attend(
+    service: &Arc<Service>,
+    mut job: Claimed,
+    graph: Option<ClickGraph>,
+) -> Option<ClickGraph> {
     let lease = job.lease;
     let pool = &service.worker_pool;
     let progress = Progress::default();
-    let Ok(compute) = Compute::new() else { return None };
+    let Ok(compute) = Compute::new() else {
+        return None;
+    };
     let mut place = None;
     let mut is_counted = false;
     let work = async {
@@ -66,11 +83,21 @@ async fn attend(service: &Arc<Service>, mut job: Claimed, graph: Option<ClickGra
                 name_of(job.step)
             )));
         }
-        let place = place.insert(service.memory.admit(job.runs_alone || job.attempts >= SUSPECT_ATTEMPTS).await);
+        let place = place.insert(
+            service
+                .memory
+                .admit(job.runs_alone || job.attempts >= SUSPECT_ATTEMPTS)
+                .await,
+        );
         lease.count_attempt(pool).await?;
         is_counted = true;
-        let mut steps =
-            Steps { service, job: &mut job, compute: &compute, progress: &progress, started: Instant::now() };
+        let mut steps = Steps {
+            service,
+            job: &mut job,
+            compute: &compute,
+            progress: &progress,
+            started: Instant::now(),
+        };
         tokio::select! {
             graph = steps.run(graph) => graph.map(|graph| Ending::Finished(graph.map(Box::new))),
             Ok(overrun) = &mut place.overrun => match overrun {
@@ -111,7 +138,10 @@ async fn attend(service: &Arc<Service>, mut job: Claimed, graph: Option<ClickGra
         Ending::Interrupted { runs_alone } => {
             count("interrupted");
             tracing::info!("stopped before its end");
-            persist(service, || lease.hand_back(pool, is_counted.then_some(job.step), runs_alone)).await;
+            persist(service, || {
+                lease.hand_back(pool, is_counted.then_some(job.step), runs_alone)
+            })
+            .await;
         }
     }
     service.stopping.run_until_cancelled(compute.settle()).await;
@@ -119,11 +149,16 @@ async fn attend(service: &Arc<Service>, mut job: Claimed, graph: Option<ClickGra
     graph
 }
 
-/// Renews the lease until it is lost. An outage does not lose it: the work goes on, and may still be ours afterwards.
+/// Renews the lease until it is lost. An outage does not lose it: the work goes on, and may still
+/// be ours afterwards.
 async fn keep(lease: Lease, service: &Service, progress: &Progress) {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
-        if lease.renew(&service.worker_pool, progress).await.is_err_and(|error| error.code == Code::Cancelled) {
+        if lease
+            .renew(&service.worker_pool, progress)
+            .await
+            .is_err_and(|error| error.code == Code::Cancelled)
+        {
             return;
         }
     }
@@ -131,7 +166,11 @@ async fn keep(lease: Lease, service: &Service, progress: &Progress) {
 
 /// Repeats a write for as long as the database is away, or until the process must stop.
 async fn persist<F: Future<Output = Result<()>>>(service: &Service, write: impl Fn() -> F) {
-    while write().await.is_err_and(|error| error.code == Code::Unavailable) && !service.stopping.is_cancelled() {
+    while write()
+        .await
+        .is_err_and(|error| error.code == Code::Unavailable)
+        && !service.stopping.is_cancelled()
+    {
         tokio::time::sleep(HEARTBEAT).await;
     }
 }

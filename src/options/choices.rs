@@ -17,6 +17,12 @@ where
             None => value,
         }
     };
-    let named = |name: String| T::VARIANTS.iter().copied().find(|variant| variant.to_string() == name).ok_or("unknown");
+    let named = |name: String| {
+        T::VARIANTS
+            .iter()
+            .copied()
+            .find(|variant| variant.to_string() == name)
+            .ok_or("unknown")
+    };
     PossibleValuesParser::new(T::VARIANTS.iter().map(possible)).try_map(named)
 }

@@ -28,7 +28,21 @@ pub struct LimitFlags {
 
 impl From<LimitFlags> for Limits {
     fn from(flags: LimitFlags) -> Self {
-        let LimitFlags { max_log, max_corpus, max_line, max_list, max_entries, max_seeds } = flags;
-        Self { max_log, max_corpus, max_line, max_list, max_entries, max_seeds }
+        let LimitFlags {
+            max_log,
+            max_corpus,
+            max_line,
+            max_list,
+            max_entries,
+            max_seeds,
+        } = flags;
+        Self {
+            max_log,
+            max_corpus,
+            max_line,
+            max_list,
+            max_entries,
+            max_seeds,
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! What a user asks for, as flags and as JSON, and how that becomes a `Plan`. Nothing below the program sees these types.
+//! What a user asks for, as flags and as JSON, and how that becomes a `Plan`. Nothing below the
+//! program sees these types.
 
 mod choices;
 mod limits;

@@ -26,7 +26,11 @@ pub struct Given {
 }
 
 fn require(holds: bool, code: Code, detail: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(code.because(detail)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(code.because(detail))
+    }
 }
 
 fn valid(holds: bool, detail: &str) -> Result<()> {
@@ -42,7 +46,11 @@ impl Options {
             return Err(exceeded("the number of seeds", limits.max_seeds, "--max-seeds").into());
         }
         let spreading = Spreading::new(self.alpha, self.solver)?;
-        let steering = Steering { seeds: given.seeds, decisions: given.decisions, spreading };
+        let steering = Steering {
+            seeds: given.seeds,
+            decisions: given.decisions,
+            spreading,
+        };
         let mut plan = Plan::new(source, self.planned_method()?, steering)?;
         plan.terms = TermRules {
             top: self.top_or(plan.terms.top),
@@ -61,12 +69,27 @@ impl Options {
         let has_log = given.log || self.log_id.is_some() || on_spark;
         let detail = "there is nothing to mine: give a log with seeds, or a corpus";
         require(has_log || given.corpus, Code::MissingInput, detail)?;
-        valid(!(given.log && self.log_id.is_some()), "give a log or log_id, not both")?;
-        valid(!(on_spark && (given.log || self.log_id.is_some())), "give a log or spark_log, not both")?;
-        valid(!(has_log && given.corpus), "give a log or a corpus, not both; a log's pages go in pages")?;
-        valid(has_log || !given.pages, "pages go with a log; give documents as the corpus")?;
+        valid(
+            !(given.log && self.log_id.is_some()),
+            "give a log or log_id, not both",
+        )?;
+        valid(
+            !(on_spark && (given.log || self.log_id.is_some())),
+            "give a log or spark_log, not both",
+        )?;
+        valid(
+            !(has_log && given.corpus),
+            "give a log or a corpus, not both; a log's pages go in pages",
+        )?;
+        valid(
+            has_log || !given.pages,
+            "pages go with a log; give documents as the corpus",
+        )?;
         valid(has_log || !self.all_queries, "all_queries goes with a log")?;
-        valid(self.sweep.is_empty() || (has_log && !self.all_queries), "a sweep needs a log and seeds")?;
+        valid(
+            self.sweep.is_empty() || (has_log && !self.all_queries),
+            "a sweep needs a log and seeds",
+        )?;
         if !has_log {
             return Ok(Source::Documents(self.encoding()));
         }
@@ -75,24 +98,69 @@ impl Options {
             (false, true) => PageSource::Crawl,
             (false, false) => PageSource::LogOnly,
         };
-        let Self { all_queries, domain_queries, user_weight, .. } = *self;
-        Ok(Source::Log(Log { all_queries, domain_queries, user_weight, pages, base_url: self.base_url() }))
+        let Self {
+            all_queries,
+            domain_queries,
+            user_weight,
+            ..
+        } = *self;
+        Ok(Source::Log(Log {
+            all_queries,
+            domain_queries,
+            user_weight,
+            pages,
+            base_url: self.base_url(),
+        }))
     }
 
     fn planned_method(&self) -> Result<pipeline::Method> {
-        valid(self.negative_seeds.is_empty() || self.method == Method::Auto, "negative_seeds go with the method auto")?;
+        valid(
+            self.negative_seeds.is_empty() || self.method == Method::Auto,
+            "negative_seeds go with the method auto",
+        )?;
         let may_evaluate = matches!(self.method, Method::Parsing | Method::PosFrequency);
-        valid(may_evaluate || self.evaluator.is_none(), "evaluator goes with the methods parsing and pos-frequency")?;
+        valid(
+            may_evaluate || self.evaluator.is_none(),
+            "evaluator goes with the methods parsing and pos-frequency",
+        )?;
         let evaluates = self.evaluator.unwrap_or(self.method == Method::Parsing);
-        valid(evaluates || self.affixes == Affixes::default(), "affixes go with the evaluator")?;
+        valid(
+            evaluates || self.affixes == Affixes::default(),
+            "affixes go with the evaluator",
+        )?;
 
-        let Affixes { hot_prefixes, hot_suffixes, non_term_prefixes, non_term_suffixes } = self.affixes.clone();
-        let affixes = evaluator::Affixes { hot_prefixes, hot_suffixes, non_term_prefixes, non_term_suffixes };
-        let evaluator = evaluates.then_some(Evaluator { a: self.evaluator_a, b: self.evaluator_b, affixes });
-        let Self { cohesion, gamma, min_cohesion, .. } = *self;
+        let Affixes {
+            hot_prefixes,
+            hot_suffixes,
+            non_term_prefixes,
+            non_term_suffixes,
+        } = self.affixes.clone();
+        let affixes = evaluator::Affixes {
+            hot_prefixes,
+            hot_suffixes,
+            non_term_prefixes,
+            non_term_suffixes,
+        };
+        let evaluator = evaluates.then_some(Evaluator {
+            a: self.evaluator_a,
+            b: self.evaluator_b,
+            affixes,
+        });
+        let Self {
+            cohesion,
+            gamma,
+            min_cohesion,
+            ..
+        } = *self;
         Ok(match self.method {
-            Method::Auto => pipeline::Method::Auto { negative_seeds: self.negative_seeds.clone() },
-            Method::Manifold => pipeline::Method::Manifold(CohesionRule { cohesion, gamma, min_cohesion }),
+            Method::Auto => pipeline::Method::Auto {
+                negative_seeds: self.negative_seeds.clone(),
+            },
+            Method::Manifold => pipeline::Method::Manifold(CohesionRule {
+                cohesion,
+                gamma,
+                min_cohesion,
+            }),
             Method::Parsing => pipeline::Method::Parsing(evaluator),
             Method::PosFrequency => pipeline::Method::PosFrequency(evaluator),
             Method::Tfidf => pipeline::Method::Tfidf,
@@ -104,7 +172,8 @@ impl Options {
     /// Checks that the options for reading a log fit the place where it is.
     fn check_reading(&self, given: &Given) -> Result<()> {
         let on_spark = self.spark_log.is_some();
-        let reads_log = self.log_format.is_some() || self.columns.is_some() || self.reading().dates.is_set();
+        let reads_log =
+            self.log_format.is_some() || self.columns.is_some() || self.reading().dates.is_set();
         valid(
             given.log || on_spark || !reads_log,
             "log_format, columns, since and until apply only while a log is read",
@@ -114,36 +183,98 @@ impl Options {
             return valid(!selects, "spark_format and neighbourhood go with spark_log");
         }
         let is_plain = self.log_format.is_none() && self.encoding.is_none();
-        valid(is_plain, "Spark reads UTF-8 tables, and takes no log_format or encoding")?;
-        valid(self.sweep.is_empty(), "a sweep needs the whole log, so it cannot take spark_log")?;
-        valid(given.seeds.len() <= MOST_CLUES, &format!("spark_log takes at most {MOST_CLUES} seeds"))
+        valid(
+            is_plain,
+            "Spark reads UTF-8 tables, and takes no log_format or encoding",
+        )?;
+        valid(
+            self.sweep.is_empty(),
+            "a sweep needs the whole log, so it cannot take spark_log",
+        )?;
+        valid(
+            given.seeds.len() <= MOST_CLUES,
+            &format!("spark_log takes at most {MOST_CLUES} seeds"),
+        )
     }
 
     /// Checks each option's value.
     pub fn check_values(&self) -> Result<()> {
         Spreading::new(self.alpha, self.solver)?;
-        valid((0.0..=1.0).contains(&self.user_weight), "user_weight must be from 0 to 1")?;
-        valid((0.0..=10.0).contains(&self.gamma), "gamma must be from 0 to 10")?;
-        valid((1e-6..=1e6).contains(&self.evaluator_a), "evaluator_a must be from 0.000001 to 1000000")?;
-        valid((0.0..=1e6).contains(&self.evaluator_b), "evaluator_b must be from 0 to 1000000")?;
-        valid(self.min_cohesion.is_finite(), "min_cohesion must be a number")?;
-        valid((1..=1000).contains(&self.min_users), "min_users must be from 1 to 1000")?;
+        valid(
+            (0.0..=1.0).contains(&self.user_weight),
+            "user_weight must be from 0 to 1",
+        )?;
+        valid(
+            (0.0..=10.0).contains(&self.gamma),
+            "gamma must be from 0 to 10",
+        )?;
+        valid(
+            (1e-6..=1e6).contains(&self.evaluator_a),
+            "evaluator_a must be from 0.000001 to 1000000",
+        )?;
+        valid(
+            (0.0..=1e6).contains(&self.evaluator_b),
+            "evaluator_b must be from 0 to 1000000",
+        )?;
+        valid(
+            self.min_cohesion.is_finite(),
+            "min_cohesion must be a number",
+        )?;
+        valid(
+            (1..=1000).contains(&self.min_users),
+            "min_users must be from 1 to 1000",
+        )?;
         valid(self.top != Some(0), "top must be at least 1")?;
-        valid(self.domain_queries != Some(0), "domain_queries must be at least 1")?;
-        valid(self.min_frequency != Some(0), "min_frequency must be at least 1")?;
-        valid((1..=2_000_000).contains(&self.neighbourhood()), "neighbourhood must be from 1 to 2000000")?;
-        valid(self.since.zip(self.until).is_none_or(|(since, until)| since <= until), "since is after until")?;
+        valid(
+            self.domain_queries != Some(0),
+            "domain_queries must be at least 1",
+        )?;
+        valid(
+            self.min_frequency != Some(0),
+            "min_frequency must be at least 1",
+        )?;
+        valid(
+            (1..=2_000_000).contains(&self.neighbourhood()),
+            "neighbourhood must be from 1 to 2000000",
+        )?;
+        valid(
+            self.since
+                .zip(self.until)
+                .is_none_or(|(since, until)| since <= until),
+            "since is after until",
+        )?;
         valid(
             self.encoding.is_none() || self.encoding().is_some(),
             "encoding is not known; try utf-8, utf-16le, gb18030, big5 or windows-1252",
         )?;
-        valid(self.base_url.is_none() || self.base_url().is_some(), "base_url must be an http or https URL")
+        valid(
+            self.base_url.is_none() || self.base_url().is_some(),
+            "base_url must be an http or https URL",
+        )
     }
 
     /// The options that a stored log keeps.
     pub fn of_reading(&self) -> Self {
-        let Self { encoding, log_format, columns, since, until, date_order, webhook_url, .. } = self.clone();
-        Self { encoding, log_format, columns, since, until, date_order, webhook_url, ..Self::default() }
+        let Self {
+            encoding,
+            log_format,
+            columns,
+            since,
+            until,
+            date_order,
+            webhook_url,
+            ..
+        } = self.clone();
+        Self {
+            encoding,
+            log_format,
+            columns,
+            since,
+            until,
+            date_order,
+            webhook_url,
+            ..Self::default()
+        }
     }
 
     /// Checks the options of a log that is only to be stored.
@@ -163,11 +294,20 @@ impl Options {
 
     /// The options without the lists that can be long.
     pub fn for_display(&self) -> Self {
-        Self { dictionary: Vec::new(), stop_list: Vec::new(), sweep: Vec::new(), ..self.clone() }
+        Self {
+            dictionary: Vec::new(),
+            stop_list: Vec::new(),
+            sweep: Vec::new(),
+            ..self.clone()
+        }
     }
 
     pub fn encoding(&self) -> Option<&'static Encoding> {
-        let label = self.encoding.as_ref()?.to_ascii_lowercase().replace('_', "-");
+        let label = self
+            .encoding
+            .as_ref()?
+            .to_ascii_lowercase()
+            .replace('_', "-");
         let label = match &*label {
             "cp936" => "gbk",
             "cp950" => "big5",
@@ -178,7 +318,9 @@ impl Options {
     }
 
     fn base_url(&self) -> Option<Url> {
-        Url::parse(self.base_url.as_ref()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+        Url::parse(self.base_url.as_ref()?)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
     }
 
     pub fn reading(&self) -> ReadOptions {
@@ -186,7 +328,11 @@ impl Options {
             format: self.log_format,
             columns: self.columns.clone().unwrap_or_default(),
             encoding: self.encoding(),
-            dates: DateFilter { since: self.since, until: self.until, order: self.date_order },
+            dates: DateFilter {
+                since: self.since,
+                until: self.until,
+                order: self.date_order,
+            },
             ..ReadOptions::default()
         }
     }

@@ -1,4 +1,5 @@
-//! The options of a job as a user gives them: `--domain-queries` on the command line, and `domain_queries` in JSON.
+//! The options of a job as a user gives them: `--domain-queries` on the command line, and
+//! `domain_queries` in JSON.
 
 use chrono::NaiveDate;
 use clap::{ArgAction, ValueEnum};
@@ -22,7 +23,8 @@ pub enum Method {
     Auto,
     /// Manifold ranking of a query log, as published by Liu, Ni and Liu
     Manifold,
-    /// Dependency parsing with a multi-factor evaluator, as published by Liu, Zhang, Quan, Wen, Wu and He
+    /// Dependency parsing with a multi-factor evaluator, as published by Liu, Zhang, Quan, Wen, Wu
+    /// and He
     Parsing,
     /// Baseline: the same patterns on part-of-speech tags, by frequency
     PosFrequency,
@@ -78,8 +80,8 @@ pub struct Options {
     /// The weight of shared users in the similarity of two queries; shared URLs have the rest
     #[arg(long, value_name = "WEIGHT", default_value_t = Self::default().user_weight, help_heading = "Ranking")]
     pub user_weight: f64,
-    /// How many of the best queries stand for the field [default: for auto, found from the log; otherwise 1,000; every
-    /// query with all_queries]
+    /// How many of the best queries stand for the field [default: for auto, found from the log;
+    /// otherwise 1,000; every query with all_queries]
     #[arg(long, value_name = "N", help_heading = "Ranking")]
     pub domain_queries: Option<u32>,
     /// How the scores are computed [default: cg, or power when alpha is 1]
@@ -92,8 +94,8 @@ pub struct Options {
     /// The fewest occurrences of a term [default: depends on the method]
     #[arg(long, value_name = "N", help_heading = "Terms")]
     pub min_frequency: Option<u32>,
-    /// The fewest users (or searches, if the log has no users) behind a query that is shown as evidence, or behind a
-    /// term that is found only in queries
+    /// The fewest users (or searches, if the log has no users) behind a query that is shown as
+    /// evidence, or behind a term that is found only in queries
     #[arg(long, value_name = "N", default_value_t = Self::default().min_users, help_heading = "Terms")]
     pub min_users: u32,
     /// Keep only terms that stock jieba cuts apart, even when it guesses at unknown words
@@ -109,7 +111,8 @@ pub struct Options {
     #[arg(long, value_name = "RATIO", default_value_t = Self::default().min_cohesion, help_heading = "Terms")]
     pub min_cohesion: f64,
 
-    /// Whether the multi-factor evaluator scores, or frequency alone [default: true for parsing, false for pos-frequency]
+    /// Whether the multi-factor evaluator scores, or frequency alone [default: true for parsing,
+    /// false for pos-frequency]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", help_heading = "Evaluator")]
     pub evaluator: Option<bool>,
     /// The evaluator's a: a candidate with a non-term affix loses its frequency over this
@@ -130,24 +133,28 @@ pub struct Options {
     /// Terms that are never returned
     #[arg(skip)]
     pub stop_list: Vec<String>,
-    /// A glossary whose accepted terms are further seeds and dictionary words, and whose rejected ones are hidden
+    /// A glossary whose accepted terms are further seeds and dictionary words, and whose rejected
+    /// ones are hidden
     #[arg(skip)]
     pub glossary: Option<String>,
 
-    /// Whether to fetch the clicked pages when none are supplied; without pages, terms come from the queries
+    /// Whether to fetch the clicked pages when none are supplied; without pages, terms come from
+    /// the queries
     #[arg(long = "no-crawl", action = ArgAction::SetFalse, help_heading = "Reading")]
     #[arg(help = "Fetch nothing: without --pages, terms come from the text of the queries")]
     pub crawl: bool,
     /// The address that completes the log's relative URLs and document ids
     #[arg(long, value_name = "URL", help_heading = "Reading")]
     pub base_url: Option<String>,
-    /// The encoding of the log or the documents, such as gb18030, big5 or utf-16le [default: detected]
+    /// The encoding of the log or the documents, such as gb18030, big5 or utf-16le [default:
+    /// detected]
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     pub encoding: Option<String>,
     /// The layout of the log [default: recognised]
     #[arg(long, value_parser = choices::<LogFormat>(), value_name = "LAYOUT", help_heading = "Reading")]
     pub log_format: Option<LogFormat>,
-    /// Which columns hold the query, user, url, clicks, date and title, by name or number; an empty one is left out
+    /// Which columns hold the query, user, url, clicks, date and title, by name or number; an empty
+    /// one is left out
     #[arg(long, value_name = "query=NAME,url=3", help_heading = "Reading")]
     pub columns: Option<Columns>,
     /// Leave out rows dated before this day
@@ -183,7 +190,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let CohesionRule { cohesion, gamma, min_cohesion } = CohesionRule::default();
+        let CohesionRule {
+            cohesion,
+            gamma,
+            min_cohesion,
+        } = CohesionRule::default();
         Self {
             method: Method::Auto,
             top: None,

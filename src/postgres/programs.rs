@@ -1,4 +1,5 @@
-//! Finds the installed PostgreSQL programs, and runs them as an unprivileged user if termsift runs as root.
+//! Finds the installed PostgreSQL programs, and runs them as an unprivileged user if termsift runs
+//! as root.
 
 use std::{
     collections::BTreeSet,
@@ -12,8 +13,14 @@ use nix::unistd::{Uid, User};
 
 use crate::error::{Code, Result};
 
-/// Folders that hold a folder for each major version: Debian's, Red Hat's, and Homebrew's on both kinds of Mac.
-const PARENTS: [&str; 4] = ["/usr/lib/postgresql", "/usr", "/opt/homebrew/opt", "/usr/local/opt"];
+/// Folders that hold a folder for each major version: Debian's, Red Hat's, and Homebrew's on both
+/// kinds of Mac.
+const PARENTS: [&str; 4] = [
+    "/usr/lib/postgresql",
+    "/usr",
+    "/opt/homebrew/opt",
+    "/usr/local/opt",
+];
 /// The first with `gen_random_uuid` built in.
 const OLDEST: u32 = 13;
 
@@ -25,20 +32,41 @@ pub struct Programs {
 }
 
 impl Programs {
-    /// The newest installation, or the one of major version `wanted`. `only` names the one folder to look in.
+    /// The newest installation, or the one of major version `wanted`. `only` names the one folder
+    /// to look in.
     pub fn find(only: Option<&Path>, wanted: Option<u32>) -> Result<Self> {
-        let versioned = PARENTS.iter().filter_map(|parent| fs::read_dir(parent).ok()).flatten().flatten();
+        let versioned = PARENTS
+            .iter()
+            .filter_map(|parent| fs::read_dir(parent).ok())
+            .flatten()
+            .flatten();
         let versioned = versioned.map(|entry| entry.path().join("bin"));
         let folders: Vec<PathBuf> = match only {
             Some(folder) => vec![folder.into()],
-            None => versioned.chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())).collect(),
+            None => versioned
+                .chain(env::split_paths(&env::var_os("PATH").unwrap_or_default()))
+                .collect(),
         };
-        // A folder on the PATH may have links to only some of the programs, so go to where they really are.
-        let real = |folder: PathBuf| Some(fs::canonicalize(folder.join("initdb")).ok()?.parent()?.to_owned());
+        // A folder on the PATH may have links to only some of the programs, so go to where they
+        // really are.
+        let real = |folder: PathBuf| {
+            Some(
+                fs::canonicalize(folder.join("initdb"))
+                    .ok()?
+                    .parent()?
+                    .to_owned(),
+            )
+        };
         let folders: BTreeSet<PathBuf> = folders.into_iter().filter_map(real).collect();
-        let installed = folders.into_iter().filter_map(|folder| Some((major_version(&folder)?, folder)));
-        let installed: Vec<(u32, PathBuf)> = installed.filter(|&(version, _)| version >= OLDEST).collect();
-        let fitting = installed.iter().filter(|(version, _)| wanted.is_none_or(|wanted| wanted == *version));
+        let installed = folders
+            .into_iter()
+            .filter_map(|folder| Some((major_version(&folder)?, folder)));
+        let installed: Vec<(u32, PathBuf)> = installed
+            .filter(|&(version, _)| version >= OLDEST)
+            .collect();
+        let fitting = installed
+            .iter()
+            .filter(|(version, _)| wanted.is_none_or(|wanted| wanted == *version));
         let folder = match (fitting.max(), installed.iter().max(), wanted) {
             (Some((_, folder)), ..) => folder.clone(),
             (None, Some((newest, _)), Some(wanted)) => {
@@ -55,13 +83,21 @@ impl Programs {
                 )));
             }
         };
-        let unprivileged = || ["postgres", "nobody"].into_iter().find_map(|name| User::from_name(name).ok()?);
+        let unprivileged = || {
+            ["postgres", "nobody"]
+                .into_iter()
+                .find_map(|name| User::from_name(name).ok()?)
+        };
         let user = Uid::effective().is_root().then(|| {
             unprivileged().ok_or_else(|| {
-                Code::Unavailable.because("PostgreSQL cannot run as root, and there is no user postgres")
+                Code::Unavailable
+                    .because("PostgreSQL cannot run as root, and there is no user postgres")
             })
         });
-        Ok(Self { folder, user: user.transpose()? })
+        Ok(Self {
+            folder,
+            user: user.transpose()?,
+        })
     }
 
     pub fn command(&self, program: &str) -> Command {
@@ -74,7 +110,9 @@ impl Programs {
     pub fn server_command(&self, program: &str) -> Command {
         let mut command = self.command(program);
         command.current_dir("/").process_group(0).env("LC_ALL", "C");
-        for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"PG")) {
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"PG"))
+        {
             command.env_remove(name);
         }
         if let Some(user) = &self.user {
@@ -87,15 +125,26 @@ impl Programs {
 /// Runs a program to its end, and fails with what it printed.
 pub fn run(command: &mut Command) -> Result<()> {
     let name = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().map_err(|error| Code::Unavailable.because(format!("cannot run {name}: {error}")))?;
+    let output = command
+        .output()
+        .map_err(|error| Code::Unavailable.because(format!("cannot run {name}: {error}")))?;
     if output.status.success() {
         return Ok(());
     }
-    Err(Code::Unavailable.because(format!("{name} failed: {}", String::from_utf8_lossy(&output.stderr).trim())))
+    Err(Code::Unavailable.because(format!(
+        "{name} failed: {}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    )))
 }
 
 fn major_version(folder: &Path) -> Option<u32> {
-    let output = Command::new(folder.join("postgres")).arg("--version").output();
+    let output = Command::new(folder.join("postgres"))
+        .arg("--version")
+        .output();
     let version = String::from_utf8(output.ok()?.stdout).ok()?;
-    version.split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty())?.parse().ok()
+    version
+        .split(|c: char| !c.is_ascii_digit())
+        .find(|part| !part.is_empty())?
+        .parse()
+        .ok()
 }

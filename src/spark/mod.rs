@@ -1,5 +1,6 @@
-//! Which part of a log too large for one machine is worth ranking? A Spark cluster builds the click graph, spreads the
-//! seeds' scores, and returns the best queries with what the rest of the graph adds to them. It never ranks.
+//! Which part of a log too large for one machine is worth ranking? A Spark cluster builds the click
+//! graph, spreads the seeds' scores, and returns the best queries with what the rest of the graph
+//! adds to them. It never ranks.
 
 #[cfg(feature = "spark")]
 mod select;

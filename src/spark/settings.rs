@@ -40,10 +40,16 @@ pub(super) enum Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// Takes only names that can mean nothing else: Hadoop expands patterns and escapes, and resolves `..`.
+    /// Takes only names that can mean nothing else: Hadoop expands patterns and escapes, and
+    /// resolves `..`.
     pub fn parse(name: &'a str) -> Result<Self> {
-        let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let is_absolute = name.starts_with('/') || name.split_once("://").is_some_and(|(scheme, _)| is_word(scheme));
+        let is_word = |word: &str| {
+            !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        let is_absolute = name.starts_with('/')
+            || name
+                .split_once("://")
+                .is_some_and(|(scheme, _)| is_word(scheme));
         let is_literal = !name.contains(|c: char| "*?[]{}\\%#,".contains(c) || c.is_control());
         match () {
             () if is_absolute && is_literal && !name.split('/').any(|part| part == "..") => Ok(Self::Path(name)),
@@ -57,18 +63,24 @@ impl<'a> Source<'a> {
 
     fn is_within(self, allowed: Source) -> bool {
         let is_below = |name: &str, outer: &str, separator| {
-            name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(separator))
+            name.strip_prefix(outer)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(separator))
         };
         match (self, allowed) {
-            (Self::Table(name), Source::Table(outer)) => is_below(&name.to_lowercase(), &outer.to_lowercase(), '.'),
-            (Self::Path(path), Source::Path(outer)) => is_below(path, outer.trim_end_matches('/'), '/'),
+            (Self::Table(name), Source::Table(outer)) => {
+                is_below(&name.to_lowercase(), &outer.to_lowercase(), '.')
+            }
+            (Self::Path(path), Source::Path(outer)) => {
+                is_below(path, outer.trim_end_matches('/'), '/')
+            }
             _ => false,
         }
     }
 }
 
 impl SparkSettings {
-    /// Whoever runs a command has the cluster's address already, so without a list that user may name any log.
+    /// Whoever runs a command has the cluster's address already, so without a list that user may
+    /// name any log.
     pub fn trusting(mut self, options: &Options) -> Self {
         if self.spark_allow.is_empty() {
             self.spark_allow.extend(options.spark_log.clone());
@@ -78,16 +90,23 @@ impl SparkSettings {
 
     /// Refuses a `spark_log` that cannot or may not be read.
     pub fn check(&self, options: &Options) -> Result<()> {
-        let Some(name) = &options.spark_log else { return Ok(()) };
+        let Some(name) = &options.spark_log else {
+            return Ok(());
+        };
         let source = Source::parse(name)?;
-        let allows = |entry: &String| Source::parse(entry).is_ok_and(|entry| source.is_within(entry));
+        let allows =
+            |entry: &String| Source::parse(entry).is_ok_and(|entry| source.is_within(entry));
         let refusal = match source {
             _ if cfg!(not(feature = "spark")) => NOT_BUILT,
-            _ if self.spark_url.is_none() => "spark_log needs a cluster; the operator can set --spark-url",
+            _ if self.spark_url.is_none() => {
+                "spark_log needs a cluster; the operator can set --spark-url"
+            }
             _ if !self.spark_allow.iter().any(allows) => {
                 "spark_log is not allowed; the operator can widen --spark-allow"
             }
-            Source::Table(_) if options.spark_format.is_some() => "spark_format goes with a path, not with a table",
+            Source::Table(_) if options.spark_format.is_some() => {
+                "spark_format goes with a path, not with a table"
+            }
             _ => return Ok(()),
         };
         Err(Code::InvalidOptions.because(refusal))
@@ -111,18 +130,29 @@ mod tests {
 
     #[test]
     fn a_name_is_allowed_only_inside_an_entry() {
-        let entries = ["Search.*", "ads.clicks", "s3a://lake/logs/", "/data/logs"].map(|entry| allowed(entry).unwrap());
+        let entries = ["Search.*", "ads.clicks", "s3a://lake/logs/", "/data/logs"]
+            .map(|entry| allowed(entry).unwrap());
         let is_allowed = |name: &str| {
-            Source::parse(name)
-                .is_ok_and(|name| entries.iter().any(|entry| name.is_within(Source::parse(entry).unwrap())))
+            Source::parse(name).is_ok_and(|name| {
+                entries
+                    .iter()
+                    .any(|entry| name.is_within(Source::parse(entry).unwrap()))
+            })
         };
-        for name in ["search.clicks", "ADS.clicks", "s3a://lake/logs", "s3a://lake/logs/day=1/a b.tsv", "/data/logs/x"]
-        {
+        for name in [
+            "search.clicks",
+            "ADS.clicks",
+            "s3a://lake/logs",
+            "s3a://lake/logs/day=1/a b.tsv",
+            "/data/logs/x",
+        ] {
             assert!(is_allowed(name), "{name}");
         }
         let refused = "searches.clicks|ads.clicks2|ads|search.a; drop table b|search.`x`|search.|s3a://lake/logs2|\
             s3a://lake/logs/../pay|s3a://lake/logs/{../pay,x}|s3a://lake/logs/%2e%2e/pay|s3a://lake/logs/.\\./pay|\
             s3a://lake/logs/*|s3a://lake/logs/a,/etc|s3a://lake|data/logs|file:///data/logs|";
-        refused.split('|').for_each(|name| assert!(!is_allowed(name), "{name}"));
+        refused
+            .split('|')
+            .for_each(|name| assert!(!is_allowed(name), "{name}"));
     }
 }

@@ -1,4 +1,5 @@
-//! Opens a table or a path on the cluster as the view `rows`, and counts what is read and what is skipped.
+//! Opens a table or a path on the cluster as the view `rows`, and counts what is read and what is
+//! skipped.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -26,28 +27,49 @@ pub struct Opened {
 }
 
 /// Makes the views `rows` and `queries`, without the rows of bots under `auto`.
-pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limits) -> Result<Opened> {
+pub fn open(
+    session: &mut Session,
+    name: &str,
+    options: &Options,
+    limits: &Limits,
+) -> Result<Opened> {
     session.use_utc()?;
     let (read_type, container) = match Source::parse(name)? {
         Source::Table(name) => {
-            let table = read::NamedTable { unparsed_identifier: name.into(), ..Default::default() };
+            let table = read::NamedTable {
+                unparsed_identifier: name.into(),
+                ..Default::default()
+            };
             (read::ReadType::NamedTable(table), "table")
         }
         Source::Path(path) => {
-            let named = if path.to_lowercase().contains(".tsv") { SparkFormat::Tsv } else { SparkFormat::Parquet };
+            let named = if path.to_lowercase().contains(".tsv") {
+                SparkFormat::Tsv
+            } else {
+                SparkFormat::Parquet
+            };
             // Spark's own CSV reader lets rows of the wrong width through, so TSV is read as lines.
             let (format, container) = match options.spark_format.unwrap_or(named) {
                 SparkFormat::Tsv => ("text", "tsv"),
                 SparkFormat::Parquet => ("parquet", "parquet"),
             };
-            let files =
-                read::DataSource { format: Some(format.into()), paths: vec![path.into()], ..Default::default() };
+            let files = read::DataSource {
+                format: Some(format.into()),
+                paths: vec![path.into()],
+                ..Default::default()
+            };
             (read::ReadType::DataSource(files), container)
         }
     };
-    let source = relation(RelType::Read(Read { read_type: Some(read_type), is_streaming: false }));
-    let (header, cells) =
-        if container == "tsv" { lines(session, source, options)? } else { table(session, source, options)? };
+    let source = relation(RelType::Read(Read {
+        read_type: Some(read_type),
+        is_streaming: false,
+    }));
+    let (header, cells) = if container == "tsv" {
+        lines(session, source, options)?
+    } else {
+        table(session, source, options)?
+    };
     session.set(json!({
         // Spark would otherwise answer from an older job's cache of the same plan.
         "run": uuid::Uuid::new_v4(),
@@ -64,10 +86,20 @@ pub fn open(session: &mut Session, name: &str, options: &Options, limits: &Limit
     session.view("logged", include_str!("sql/rows.sql"))?;
     session.view("rows", "select *, false as is_bot from logged")?;
     let has_bots = options.method == Method::Auto && header.positions.user.is_some();
-    let bots = if has_bots { remove_bots(session)? } else { Removed::default() };
-    session.taking(12).cache("queries", include_str!("sql/queries.sql"))?;
+    let bots = if has_bots {
+        remove_bots(session)?
+    } else {
+        Removed::default()
+    };
+    session
+        .taking(12)
+        .cache("queries", include_str!("sql/queries.sql"))?;
     let (tally, queries) = tally(session, limits)?;
-    Ok(Opened { file: header.report(name, container, tally)?, queries, bots })
+    Ok(Opened {
+        file: header.report(name, container, tally)?,
+        queries,
+        bots,
+    })
 }
 
 fn remove_bots(session: &mut Session) -> Result<Removed> {
@@ -90,7 +122,12 @@ fn remove_bots(session: &mut Session) -> Result<Removed> {
         session.view("rows", include_str!("sql/without_bots.sql"))?;
     }
     let bots = kinds.into_iter().find(|heavy| !heavy.is_crowd);
-    Ok(bots.map(|bots| Removed { users: bots.users, searches: bots.searches as u64 }).unwrap_or_default())
+    Ok(bots
+        .map(|bots| Removed {
+            users: bots.users,
+            searches: bots.searches as u64,
+        })
+        .unwrap_or_default())
 }
 
 /// A select list with a column for each role.
@@ -105,17 +142,29 @@ fn roles(header: &Header, options: &Options, cell: impl Fn(usize) -> String) -> 
         ("day", date),
         ("title", at.title),
     ];
-    roles.map(|(role, at)| format!("{}::string as {role}", at.map_or("null".into(), &cell))).join(", ")
+    roles
+        .map(|(role, at)| format!("{}::string as {role}", at.map_or("null".into(), &cell)))
+        .join(", ")
 }
 
-/// Columns are renamed by their position, so that no name of the user's is ever part of a statement.
+/// Columns are renamed by their position, so that no name of the user's is ever part of a
+/// statement.
 fn table(session: &mut Session, source: Relation, options: &Options) -> Result<(Header, String)> {
     let names = session.column_names(source.clone())?;
     let column_names = (0..names.len()).map(|at| format!("c{at}")).collect();
     let header = Header::of_table(names, &options.reading().columns)?;
-    session.name("source", relation(RelType::ToDf(Box::new(ToDf { input: Some(Box::new(source)), column_names }))))?;
+    session.name(
+        "source",
+        relation(RelType::ToDf(Box::new(ToDf {
+            input: Some(Box::new(source)),
+            column_names,
+        }))),
+    )?;
     let roles = roles(&header, options, |at| format!("c{at}"));
-    Ok((header, format!("select false as is_misshapen, {roles} from source")))
+    Ok((
+        header,
+        format!("select false as is_misshapen, {roles} from source"),
+    ))
 }
 
 fn lines(session: &mut Session, source: Relation, options: &Options) -> Result<(Header, String)> {
@@ -130,12 +179,19 @@ fn lines(session: &mut Session, source: Relation, options: &Options) -> Result<(
     session.view("lines", split)?;
     session.set(json!({"names": columns.known_names()}));
     let start: Vec<Line> = session.rows(include_str!("sql/header.sql"))?;
-    let header = Header::among(&start.into_iter().map(|line| line.cells).collect::<Vec<_>>(), &columns)?;
+    let header = Header::among(
+        &start.into_iter().map(|line| line.cells).collect::<Vec<_>>(),
+        &columns,
+    )?;
     let roles = roles(&header, options, |at| format!("get(cells, {at})"));
     let width = header.width;
     let surplus = format!("array_join(slice(cells, {width} + 1, size(cells)), '')");
-    let is_misshapen = format!("size(cells) <> {width} and (size(cells) < {width} or trim({surplus}) <> '')");
-    Ok((header, format!("select {is_misshapen} as is_misshapen, {roles} from lines")))
+    let is_misshapen =
+        format!("size(cells) <> {width} and (size(cells) < {width} or trim({surplus}) <> '')");
+    Ok((
+        header,
+        format!("select {is_misshapen} as is_misshapen, {roles} from lines"),
+    ))
 }
 
 fn tally(session: &mut Session, limits: &Limits) -> Result<(Tally, u64)> {

@@ -1,4 +1,5 @@
-//! News that a job has changed, from any process, so that workers and waiting clients need not poll quickly.
+//! News that a job has changed, from any process, so that workers and waiting clients need not poll
+//! quickly.
 
 use std::time::Duration;
 
@@ -43,7 +44,8 @@ impl Changes {
 }
 
 impl Subscription {
-    /// Waits for a change to a job of interest. Notifications are lost while the database is away, hence the patience.
+    /// Waits for a change to a job of interest. Notifications are lost while the database is away,
+    /// hence the patience.
     pub async fn wait(&mut self, patience: Duration, is_of_interest: impl Fn(JobId) -> bool) {
         let change = async { while self.0.recv().await.is_ok_and(|id| !is_of_interest(id)) {} };
         _ = tokio::time::timeout(patience, change).await;

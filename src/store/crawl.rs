@@ -1,5 +1,6 @@
-//! The crawler's memory in Postgres: hosts' turns and robots.txt files, which all owners share, and pages, which they
-//! do not. All times come from the database's clock, so workers' clocks need not agree.
+//! The crawler's memory in Postgres: hosts' turns and robots.txt files, which all owners share, and
+//! pages, which they do not. All times come from the database's clock, so workers' clocks need not
+//! agree.
 
 use std::time::Duration;
 
@@ -23,8 +24,8 @@ pub struct CachedPage {
 
 /// Takes the host's turn and gives `None`, or gives the time until it may be free.
 pub async fn take_turn(pool: &PgPool, host: &str, delay: Duration) -> Result<Option<Duration>> {
-    // The last SELECT sees the row as it was before a rival's turn, if at all. The wait is then zero, and the next call
-    // gives the true one.
+    // The last SELECT sees the row as it was before a rival's turn, if at all. The wait is then
+    // zero, and the next call gives the true one.
     let turn = query!(
         r#"WITH taken AS (
             INSERT INTO crawl_hosts AS h (host, last_turn) VALUES (sha256($1), clock_timestamp())
@@ -40,7 +41,11 @@ pub async fn take_turn(pool: &PgPool, host: &str, delay: Duration) -> Result<Opt
     )
     .fetch_one(pool)
     .await?;
-    Ok(if turn.is_taken { None } else { Some(duration(turn.wait)) })
+    Ok(if turn.is_taken {
+        None
+    } else {
+        Some(duration(turn.wait))
+    })
 }
 
 pub async fn pause(pool: &PgPool, host: &str, time: Duration) -> Result<()> {
@@ -57,7 +62,11 @@ pub async fn pause(pool: &PgPool, host: &str, time: Duration) -> Result<()> {
 }
 
 /// The page and its age. Reading it counts as a use by the job.
-pub async fn page(pool: &PgPool, reader: Reader<'_>, url: &str) -> Result<Option<(CachedPage, Duration)>> {
+pub async fn page(
+    pool: &PgPool,
+    reader: Reader<'_>,
+    url: &str,
+) -> Result<Option<(CachedPage, Duration)>> {
     let found = query!(
         "WITH page AS (
             SELECT * FROM crawl_pages
@@ -71,11 +80,21 @@ pub async fn page(pool: &PgPool, reader: Reader<'_>, url: &str) -> Result<Option
     .fetch_optional(pool)
     .await?;
     let Some(row) = found else { return Ok(None) };
-    let page = CachedPage { answer: row.answer, etag: row.etag, last_modified: row.last_modified };
+    let page = CachedPage {
+        answer: row.answer,
+        etag: row.etag,
+        last_modified: row.last_modified,
+    };
     Ok(Some((page, duration(row.age))))
 }
 
-pub async fn keep_page(pool: &PgPool, reader: Reader<'_>, url: &str, page: CachedPage, time: Duration) -> Result<()> {
+pub async fn keep_page(
+    pool: &PgPool,
+    reader: Reader<'_>,
+    url: &str,
+    page: CachedPage,
+    time: Duration,
+) -> Result<()> {
     query!(
         "WITH page AS (
             INSERT INTO crawl_pages (owner, url, answer, etag, last_modified, fetched_at, kept_until)
@@ -99,9 +118,12 @@ pub async fn keep_page(pool: &PgPool, reader: Reader<'_>, url: &str, page: Cache
 }
 
 pub async fn robots(pool: &PgPool, origin: &str) -> Result<Option<Vec<u8>>> {
-    query_scalar!("SELECT file FROM crawl_robots WHERE origin = sha256($1) AND kept_until > now()", origin.as_bytes())
-        .fetch_optional(pool)
-        .await
+    query_scalar!(
+        "SELECT file FROM crawl_robots WHERE origin = sha256($1) AND kept_until > now()",
+        origin.as_bytes()
+    )
+    .fetch_optional(pool)
+    .await
 }
 
 pub async fn keep_robots(pool: &PgPool, origin: &str, file: &[u8], time: Duration) -> Result<()> {
@@ -117,7 +139,8 @@ pub async fn keep_robots(pool: &PgPool, origin: &str, file: &[u8], time: Duratio
     Ok(())
 }
 
-/// Removes what has expired, hosts that have been left alone for longer than any Crawl-delay, and deleted jobs' pages.
+/// Removes what has expired, hosts that have been left alone for longer than any Crawl-delay, and
+/// deleted jobs' pages.
 pub async fn purge_expired(pool: &PgPool) -> Result<()> {
     // A job that is deleted while it crawls keeps a few more pages before its worker hears of it.
     let deleted_jobs = query_scalar!(
@@ -129,8 +152,12 @@ pub async fn purge_expired(pool: &PgPool) -> Result<()> {
     for job in deleted_jobs {
         forget_job(pool, job).await?;
     }
-    query!("DELETE FROM crawl_pages WHERE kept_until <= now()").execute(pool).await?;
-    query!("DELETE FROM crawl_robots WHERE kept_until <= now()").execute(pool).await?;
+    query!("DELETE FROM crawl_pages WHERE kept_until <= now()")
+        .execute(pool)
+        .await?;
+    query!("DELETE FROM crawl_robots WHERE kept_until <= now()")
+        .execute(pool)
+        .await?;
     query!(
         "DELETE FROM crawl_hosts
         WHERE greatest(last_turn + interval '1 day', paused_until) <= now()"
@@ -140,11 +167,14 @@ pub async fn purge_expired(pool: &PgPool) -> Result<()> {
     Ok(())
 }
 
-/// Removes the pages that no other job has used, since the pages that a log's users clicked are personal data.
+/// Removes the pages that no other job has used, since the pages that a log's users clicked are
+/// personal data.
 pub async fn forget_job(pool: &PgPool, job: JobId) -> Result<()> {
     let mut transaction = pool.begin().await?;
     // Two jobs that are forgotten at once would each leave their common pages to the other.
-    query!("SELECT pg_advisory_xact_lock('crawl_page_uses'::regclass::bigint)").execute(&mut *transaction).await?;
+    query!("SELECT pg_advisory_xact_lock('crawl_page_uses'::regclass::bigint)")
+        .execute(&mut *transaction)
+        .await?;
     query!(
         "WITH used AS (DELETE FROM crawl_page_uses WHERE job = $1 RETURNING page)
         DELETE FROM crawl_pages WHERE id IN (SELECT page FROM used)

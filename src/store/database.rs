@@ -16,12 +16,18 @@ pub fn connect(options: &PgConnectOptions, connections: u32) -> PgPool {
     PgPoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(Duration::from_secs(3))
-        .connect_lazy_with(options.clone().application_name("termsift").disable_statement_logging())
+        .connect_lazy_with(
+            options
+                .clone()
+                .application_name("termsift")
+                .disable_statement_logging(),
+        )
 }
 
 /// Brings the schema up to date, and refuses one that is newer than this program.
 pub async fn migrate(options: &PgConnectOptions) -> Result<()> {
-    let unreachable = |error| Code::Unavailable.because(format!("cannot connect to Postgres: {error}"));
+    let unreachable =
+        |error| Code::Unavailable.because(format!("cannot connect to Postgres: {error}"));
     let mut connection = options.connect().await.map_err(unreachable)?;
     sqlx::migrate!().run(&mut connection).await.map_err(|error| match error {
         MigrateError::VersionMissing(version) => Code::IncompatibleData.because(format!(
@@ -44,14 +50,18 @@ pub async fn ping(pool: &PgPool) -> Result<()> {
     Ok(())
 }
 
-/// A value as text for a `::text::json` parameter. sqlx would send jsonb, which reorders keys and refuses a NUL.
+/// A value as text for a `::text::json` parameter. sqlx would send jsonb, which reorders keys and
+/// refuses a NUL.
 pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("stored types have only string keys")
 }
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        let state = error.as_database_error().and_then(|error| error.code()).unwrap_or_default();
+        let state = error
+            .as_database_error()
+            .and_then(|error| error.code())
+            .unwrap_or_default();
         let is_outage = matches!(
             error,
             sqlx::Error::Io(_)
@@ -60,15 +70,24 @@ impl From<sqlx::Error> for Error {
                 | sqlx::Error::PoolTimedOut
                 | sqlx::Error::PoolClosed
         );
-        // Broken connections, shutdowns, deadlocks, too many clients and a timed-out transaction all pass by themselves.
-        if is_outage || ["08", "57", "40", "53300", "25P03"].iter().any(|class| state.starts_with(class)) {
-            return Code::Unavailable.because("the database cannot be reached just now; try again shortly");
+        // Broken connections, shutdowns, deadlocks, too many clients and a timed-out transaction
+        // all pass by themselves.
+        if is_outage
+            || ["08", "57", "40", "53300", "25P03"]
+                .iter()
+                .any(|class| state.starts_with(class))
+        {
+            return Code::Unavailable
+                .because("the database cannot be reached just now; try again shortly");
         }
         if state == "53100" {
-            return Code::StorageFull.because("the database's disk is full; free some space and try again");
+            return Code::StorageFull
+                .because("the database's disk is full; free some space and try again");
         }
         // The server's message can quote a row, so only its code is logged.
         tracing::error!(sqlstate = %state, "a database statement failed");
-        Code::Internal.because(format!("the database refused a statement (SQLSTATE {state})"))
+        Code::Internal.because(format!(
+            "the database refused a statement (SQLSTATE {state})"
+        ))
     }
 }

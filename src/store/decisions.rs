@@ -1,5 +1,6 @@
-//! A glossary's decisions. A change adds a row for each of its terms and marks the row that it replaces, so reviewers
-//! meet only where they decide the same term, and an undo is the removal of a change's rows.
+//! A glossary's decisions. A change adds a row for each of its terms and marks the row that it
+//! replaces, so reviewers meet only where they decide the same term, and an undo is the removal of
+//! a change's rows.
 
 use std::collections::BTreeMap;
 
@@ -61,9 +62,17 @@ struct DecisionRow {
 
 impl DecisionRow {
     fn into_term(self) -> Result<GlossaryTerm> {
-        let decision =
-            Decision { term: self.term, status: verdict(&self.status)?, variants: self.variants, note: self.note };
-        Ok(GlossaryTerm { decision, change_id: self.change_id, decided_at: self.decided_at })
+        let decision = Decision {
+            term: self.term,
+            status: verdict(&self.status)?,
+            variants: self.variants,
+            note: self.note,
+        };
+        Ok(GlossaryTerm {
+            decision,
+            change_id: self.change_id,
+            decided_at: self.decided_at,
+        })
     }
 }
 
@@ -86,7 +95,11 @@ fn statuses(selection: Selection) -> Vec<String> {
 }
 
 /// The decisions in force, in the order of their folded terms.
-pub async fn all(pool: &PgPool, glossary: GlossaryId, selection: Selection) -> Result<Vec<Decision>> {
+pub async fn all(
+    pool: &PgPool,
+    glossary: GlossaryId,
+    selection: Selection,
+) -> Result<Vec<Decision>> {
     let decisions = query!(
         "select term, status, variants, note from decisions
         where glossary_id = $1 and replaced_by is null and status = any($2)
@@ -95,7 +108,12 @@ pub async fn all(pool: &PgPool, glossary: GlossaryId, selection: Selection) -> R
         &statuses(selection),
     )
     .try_map(|row| {
-        Ok(Decision { term: row.term, status: verdict(&row.status)?, variants: row.variants, note: row.note })
+        Ok(Decision {
+            term: row.term,
+            status: verdict(&row.status)?,
+            variants: row.variants,
+            note: row.note,
+        })
     });
     Ok(decisions.fetch_all(pool).await?)
 }
@@ -132,7 +150,10 @@ pub async fn page(
     )
     .fetch_one(pool)
     .await?;
-    let terms = rows.into_iter().map(DecisionRow::into_term).collect::<Result<_>>()?;
+    let terms = rows
+        .into_iter()
+        .map(DecisionRow::into_term)
+        .collect::<Result<_>>()?;
     Ok((terms, total))
 }
 
@@ -200,12 +221,18 @@ pub async fn decide(
     let mut transaction = pool.begin().await?;
     let version = advance(&mut transaction, glossary).await?;
     let earlier = mark_replaced(&mut transaction, glossary, &keys, id).await?;
-    let decisions: Vec<Decision> =
-        proposals.into_iter().zip(&keys).map(|(proposal, key)| proposal.over(earlier.get(key))).collect();
+    let decisions: Vec<Decision> = proposals
+        .into_iter()
+        .zip(&keys)
+        .map(|(proposal, key)| proposal.over(earlier.get(key)))
+        .collect();
     let change = insert_change(&mut transaction, glossary, id, version, &keys, &decisions).await?;
     let size = recount(&mut transaction, glossary).await?;
     // A glossary that is past a limit which has since been lowered can still be made smaller.
-    if decisions.iter().any(|decision| decision.status != Verdict::Unreviewed) {
+    if decisions
+        .iter()
+        .any(|decision| decision.status != Verdict::Unreviewed)
+    {
         check_size(&size, limits)?;
     }
     forget_old_changes(&mut transaction, glossary, limits).await?;
@@ -215,7 +242,12 @@ pub async fn decide(
 
 fn check_terms(terms: usize, limits: &Limits) -> Result<()> {
     if terms > limits.max_seeds {
-        return Err(exceeded("the number of terms in a glossary", limits.max_seeds, "--max-seeds").into());
+        return Err(exceeded(
+            "the number of terms in a glossary",
+            limits.max_seeds,
+            "--max-seeds",
+        )
+        .into());
     }
     Ok(())
 }
@@ -235,7 +267,8 @@ async fn mark_replaced(
     keys: &[String],
     change: ChangeId,
 ) -> Result<HashMap<String, Decision>> {
-    // A plan kept from single decisions would compare every row with every key, and the macros always keep the plan.
+    // A plan kept from single decisions would compare every row with every key, and the macros
+    // always keep the plan.
     let rows: Vec<DecisionRow> = query_as(
         "update decisions set replaced_by = $3
         where glossary_id = $1 and replaced_by is null and key = any($2)
@@ -247,7 +280,9 @@ async fn mark_replaced(
     .bind(change)
     .fetch_all(connection)
     .await?;
-    rows.into_iter().map(|row| Ok((row.key.clone(), row.into_term()?.decision))).collect()
+    rows.into_iter()
+        .map(|row| Ok((row.key.clone(), row.into_term()?.decision)))
+        .collect()
 }
 
 /// Adds a change with its decisions, one for each of `keys`.
@@ -284,7 +319,11 @@ async fn insert_change(
     Ok(change.fetch_one(connection).await?)
 }
 
-async fn forget_old_changes(connection: &mut PgConnection, glossary: GlossaryId, limits: &Limits) -> Result<()> {
+async fn forget_old_changes(
+    connection: &mut PgConnection,
+    glossary: GlossaryId,
+    limits: &Limits,
+) -> Result<()> {
     let most_bytes = i64::try_from(limits.max_list.as_u64()).unwrap_or(i64::MAX);
     let forgotten = query_scalar!(
         "delete from glossary_changes where id in (
@@ -315,14 +354,17 @@ async fn forget_old_changes(connection: &mut PgConnection, glossary: GlossaryId,
 pub async fn undo(pool: &PgPool, glossary: GlossaryId, change: ChangeId) -> Result<()> {
     let mut transaction = pool.begin().await?;
     advance(&mut transaction, glossary).await?;
-    let deleted =
-        query!("delete from glossary_changes where glossary_id = $1 and id = $2", glossary.uuid(), change.uuid())
-            .execute(&mut *transaction)
-            .await?;
+    let deleted = query!(
+        "delete from glossary_changes where glossary_id = $1 and id = $2",
+        glossary.uuid(),
+        change.uuid()
+    )
+    .execute(&mut *transaction)
+    .await?;
     if deleted.rows_affected() == 0 {
-        return Err(
-            Code::NotFound.because(format!("there is no change {change}; it may be undone already, or too old"))
-        );
+        return Err(Code::NotFound.because(format!(
+            "there is no change {change}; it may be undone already, or too old"
+        )));
     }
     let overtaken = query_scalar!(
         "select min(term) from decisions where change_id = $1 and replaced_by is not null",
@@ -331,12 +373,19 @@ pub async fn undo(pool: &PgPool, glossary: GlossaryId, change: ChangeId) -> Resu
     .fetch_one(&mut *transaction)
     .await?;
     if let Some(term) = overtaken {
-        return Err(Code::Conflict.because(format!("{term:?} has been decided again since; decide it anew instead")));
+        return Err(Code::Conflict.because(format!(
+            "{term:?} has been decided again since; decide it anew instead"
+        )));
     }
-    query!("delete from decisions where change_id = $1", change.uuid()).execute(&mut *transaction).await?;
-    query!("update decisions set replaced_by = null where replaced_by = $1", change.uuid())
+    query!("delete from decisions where change_id = $1", change.uuid())
         .execute(&mut *transaction)
         .await?;
+    query!(
+        "update decisions set replaced_by = null where replaced_by = $1",
+        change.uuid()
+    )
+    .execute(&mut *transaction)
+    .await?;
     recount(&mut transaction, glossary).await?;
     Ok(transaction.commit().await?)
 }

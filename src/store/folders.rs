@@ -13,12 +13,20 @@ use crate::error::{Code, Error, Result};
 pub fn private_folder(folder: &Path) -> Result<()> {
     let parents = folder.parent().map_or(Ok(()), fs::create_dir_all);
     let made = parents.and_then(|()| DirBuilder::new().recursive(true).mode(0o700).create(folder));
-    made.and_then(|()| fs::set_permissions(folder, Permissions::from_mode(0o700))).map_err(about(folder))
+    made.and_then(|()| fs::set_permissions(folder, Permissions::from_mode(0o700)))
+        .map_err(about(folder))
 }
 
-/// Makes the data folder private, unless it is open to others and holds what is not ours, as /tmp or a home would.
+/// Makes the data folder private, unless it is open to others and holds what is not ours, as /tmp
+/// or a home would.
 pub fn private_data_dir(folder: &Path) -> Result<()> {
-    const OURS: [&str; 5] = ["postgres", "uploads", "models", "termsift.lock", "lost+found"];
+    const OURS: [&str; 5] = [
+        "postgres",
+        "uploads",
+        "models",
+        "termsift.lock",
+        "lost+found",
+    ];
     let is_open = fs::metadata(folder).is_ok_and(|folder| folder.permissions().mode() & 0o077 != 0);
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
     if is_open && entries.any(|entry| !OURS.iter().any(|ours| entry.file_name() == *ours)) {
@@ -45,6 +53,9 @@ mod tests {
         fs::create_dir(folder.path().join("models")).unwrap();
         fs::set_permissions(&folder, Permissions::from_mode(0o770)).unwrap();
         assert_eq!(private_data_dir(folder.path()), Ok(()));
-        assert_eq!(fs::metadata(&folder).unwrap().permissions().mode() & 0o777, 0o700);
+        assert_eq!(
+            fs::metadata(&folder).unwrap().permissions().mode() & 0o777,
+            0o700
+        );
     }
 }

@@ -34,7 +34,9 @@ fn is_valid(name: &str) -> bool {
     name.starts_with(char::is_alphanumeric)
         && !name.ends_with(' ')
         && name.chars().count() <= LONGEST_NAME
-        && name.chars().all(|c| c.is_alphanumeric() || " -_.".contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || " -_.".contains(c))
 }
 
 pub(super) fn gone() -> Error {
@@ -60,7 +62,9 @@ pub async fn create(pool: &PgPool, owner: &str, name: &str) -> Result<bool> {
     .await?;
     let is_new = inserted.rows_affected() > 0;
     if !is_new && find(pool, owner, name).await?.is_none() {
-        return Err(Code::LimitExceeded.because(format!("you have {MOST_GLOSSARIES} glossaries; delete some first")));
+        return Err(Code::LimitExceeded.because(format!(
+            "you have {MOST_GLOSSARIES} glossaries; delete some first"
+        )));
     }
     Ok(is_new)
 }
@@ -81,7 +85,9 @@ pub async fn find(pool: &PgPool, owner: &str, name: &str) -> Result<Option<Gloss
 pub async fn get(pool: &PgPool, owner: &str, name: &str) -> Result<Glossary> {
     find(pool, owner, name).await?.ok_or_else(|| {
         let name: String = name.chars().take(LONGEST_NAME).collect();
-        Code::NotFound.because(format!("there is no glossary {name:?}; PUT /glossaries/NAME makes one"))
+        Code::NotFound.because(format!(
+            "there is no glossary {name:?}; PUT /glossaries/NAME makes one"
+        ))
     })
 }
 
@@ -97,19 +103,32 @@ pub async fn list(pool: &PgPool, owner: &str) -> Result<Vec<Glossary>> {
 }
 
 pub async fn delete(pool: &PgPool, id: GlossaryId) -> Result<()> {
-    query!("delete from glossaries where id = $1", id.uuid()).execute(pool).await?;
+    query!("delete from glossaries where id = $1", id.uuid())
+        .execute(pool)
+        .await?;
     Ok(())
 }
 
 /// Gives the glossary a link unless it has one.
 pub async fn share(pool: &PgPool, id: GlossaryId) -> Result<()> {
     let token = BASE64_URL_SAFE_NO_PAD.encode(random_secret()?);
-    query!("update glossaries set token = coalesce(token, $2) where id = $1", id.uuid(), token).execute(pool).await?;
+    query!(
+        "update glossaries set token = coalesce(token, $2) where id = $1",
+        id.uuid(),
+        token
+    )
+    .execute(pool)
+    .await?;
     Ok(())
 }
 
 pub async fn revoke_link(pool: &PgPool, id: GlossaryId) -> Result<()> {
-    query!("update glossaries set token = null where id = $1", id.uuid()).execute(pool).await?;
+    query!(
+        "update glossaries set token = null where id = $1",
+        id.uuid()
+    )
+    .execute(pool)
+    .await?;
     Ok(())
 }
 

@@ -1,4 +1,5 @@
-//! A type for each kind of id, so that one cannot be given for another. In JSON and in Postgres each is a plain UUID.
+//! A type for each kind of id, so that one cannot be given for another. In JSON and in Postgres
+//! each is a plain UUID.
 
 use std::{fmt, str::FromStr};
 

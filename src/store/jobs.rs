@@ -1,4 +1,5 @@
-//! What users do with jobs and stored logs. Every statement names the owner, so nobody reaches another's.
+//! What users do with jobs and stored logs. Every statement names the owner, so nobody reaches
+//! another's.
 
 use chrono::{DateTime, Utc};
 use sqlx::{PgConnection, PgPool, query, query_as, query_scalar, types::Json};
@@ -24,7 +25,9 @@ impl NewJob {
     fn first_step(&self) -> Step {
         match self.kind {
             Kind::Read => Step::Graph,
-            Kind::Mine if self.log_id.is_some() || self.request.options.spark_log.is_some() => Step::Queries,
+            Kind::Mine if self.log_id.is_some() || self.request.options.spark_log.is_some() => {
+                Step::Queries
+            }
             Kind::Mine => Step::Pages,
         }
     }
@@ -45,20 +48,28 @@ pub enum Created {
 
 enum Origin<'a> {
     Submitted(Option<&'a Idempotency>),
-    /// The reading of a log that was uploaded with a job. The key and the webhook are the job's alone.
+    /// The reading of a log that was uploaded with a job. The key and the webhook are the job's
+    /// alone.
     CameWithJob,
 }
 
 fn not_found(kind: Kind, id: JobId) -> Error {
-    Code::NotFound.because(format!("there is no {} {id}", if kind == Kind::Mine { "job" } else { "log" }))
+    Code::NotFound.because(format!(
+        "there is no {} {id}",
+        if kind == Kind::Mine { "job" } else { "log" }
+    ))
 }
 
 pub async fn check_room(connection: &mut PgConnection, max_queued: u32) -> Result<()> {
-    let queued = query_scalar!(r#"select count(*) as "queued!" from jobs where status = 'queued' and not is_implicit"#)
-        .fetch_one(connection)
-        .await?;
+    let queued = query_scalar!(
+        r#"select count(*) as "queued!" from jobs where status = 'queued' and not is_implicit"#
+    )
+    .fetch_one(connection)
+    .await?;
     if queued >= i64::from(max_queued) {
-        return Err(Code::QueueFull.because(format!("{max_queued} jobs are waiting; try again later (--max-queued)")));
+        return Err(Code::QueueFull.because(format!(
+            "{max_queued} jobs are waiting; try again later (--max-queued)"
+        )));
     }
     Ok(())
 }
@@ -74,7 +85,9 @@ pub async fn create(
 ) -> Result<Created> {
     let mut transaction = pool.begin().await?;
     // One submission at a time, so that neither the queue's limit nor a key can be raced.
-    query!("select pg_advisory_xact_lock(hashtext('termsift submit'))").execute(&mut *transaction).await?;
+    query!("select pg_advisory_xact_lock(hashtext('termsift submit'))")
+        .execute(&mut *transaction)
+        .await?;
     if let Some(idempotency) = idempotency
         && let Some(earlier) = sent_before(&mut transaction, owner, job.kind, idempotency).await?
     {
@@ -112,11 +125,15 @@ async fn sent_before(
     match earlier {
         None => Ok(None),
         Some(earlier) if earlier.is_same => Ok(Some(earlier.id)),
-        Some(_) => Err(Code::InvalidOptions.because("this Idempotency-Key was used for a different request")),
+        Some(_) => {
+            Err(Code::InvalidOptions
+                .because("this Idempotency-Key was used for a different request"))
+        }
     }
 }
 
-/// Checks that a stored log can be used, and keeps it from being deleted until the transaction ends.
+/// Checks that a stored log can be used, and keeps it from being deleted until the transaction
+/// ends.
 async fn hold_log(connection: &mut PgConnection, owner: &str, id: JobId) -> Result<()> {
     let status = query_scalar!(
         r#"select status as "status: Status" from jobs
@@ -128,13 +145,20 @@ async fn hold_log(connection: &mut PgConnection, owner: &str, id: JobId) -> Resu
     .await?;
     match status {
         None => Err(not_found(Kind::Read, id)),
-        Some(Status::Failed) => Err(Code::Conflict.because(format!("the log {id} could not be read"))),
+        Some(Status::Failed) => {
+            Err(Code::Conflict.because(format!("the log {id} could not be read")))
+        }
         Some(_) => Ok(()),
     }
 }
 
 /// Adds a job's row, and takes over its folder of uploads.
-async fn insert(connection: &mut PgConnection, owner: &str, job: &NewJob, origin: Origin<'_>) -> Result<()> {
+async fn insert(
+    connection: &mut PgConnection,
+    owner: &str,
+    job: &NewJob,
+    origin: Origin<'_>,
+) -> Result<()> {
     let shown = job.request.options.for_display();
     let is_implicit = matches!(origin, Origin::CameWithJob);
     let idempotency = match origin {
@@ -163,7 +187,8 @@ async fn insert(connection: &mut PgConnection, owner: &str, job: &NewJob, origin
     .execute(connection)
     .await?;
     if inserted.rows_affected() == 0 {
-        return Err(Code::Unavailable.because("the upload was given up while the database was away; send it again"));
+        return Err(Code::Unavailable
+            .because("the upload was given up while the database was away; send it again"));
     }
     Ok(())
 }
@@ -196,7 +221,8 @@ pub async fn state(pool: &PgPool, owner: &str, id: JobId) -> Result<(Status, Ste
     )
     .fetch_optional(pool)
     .await?;
-    row.map(|row| (row.status, row.step)).ok_or_else(|| not_found(Kind::Mine, id))
+    row.map(|row| (row.status, row.step))
+        .ok_or_else(|| not_found(Kind::Mine, id))
 }
 
 #[derive(Debug, Default)]
@@ -251,7 +277,8 @@ pub async fn list(
     Ok((rows.into_iter().map(Job::from).collect(), page.total as u64))
 }
 
-/// Takes the lease away, which stops the worker at its next heartbeat. Returns whether the job was unfinished.
+/// Takes the lease away, which stops the worker at its next heartbeat. Returns whether the job was
+/// unfinished.
 pub async fn cancel(pool: &PgPool, owner: &str, kind: Kind, id: JobId) -> Result<bool> {
     let cancelled = query!(
         "update jobs set status = 'cancelled', lease = null, finished_at = now(), seconds_left = null
@@ -283,7 +310,8 @@ pub async fn retry(pool: &PgPool, owner: &str, id: JobId) -> Result<()> {
         return Err(Code::Conflict.because("only a failed or cancelled job can be retried"));
     }
     if job.lacks_log && job.options.spark_log.is_none() {
-        return Err(Code::Conflict.because("the job's log was deleted or could not be read; submit a new job"));
+        return Err(Code::Conflict
+            .because("the job's log was deleted or could not be read; submit a new job"));
     }
     query!(
         "update jobs
@@ -297,7 +325,8 @@ pub async fn retry(pool: &PgPool, owner: &str, id: JobId) -> Result<()> {
     Ok(transaction.commit().await?)
 }
 
-/// Deletes a job with its results, and the log that came with a job once no job uses it. Uploads become loose.
+/// Deletes a job with its results, and the log that came with a job once no job uses it. Uploads
+/// become loose.
 pub async fn delete_job(pool: &PgPool, owner: &str, id: JobId) -> Result<()> {
     // A worker that is writing results holds the row until it learns that it must stop.
     cancel(pool, owner, Kind::Mine, id).await?;
@@ -319,8 +348,14 @@ pub async fn delete_job(pool: &PgPool, owner: &str, id: JobId) -> Result<()> {
 }
 
 async fn delete_unused_implicit_log(connection: &mut PgConnection, id: JobId) -> Result<()> {
-    // The lock has a statement of its own, so that the next one sees what its last holder committed.
-    query!("select from jobs where id = $1 and is_implicit for update", id.uuid()).execute(&mut *connection).await?;
+    // The lock has a statement of its own, so that the next one sees what its last holder
+    // committed.
+    query!(
+        "select from jobs where id = $1 and is_implicit for update",
+        id.uuid()
+    )
+    .execute(&mut *connection)
+    .await?;
     query!(
         "delete from jobs
         where id = $1 and is_implicit and not exists (select from jobs where log_id = $1)",
@@ -334,10 +369,14 @@ async fn delete_unused_implicit_log(connection: &mut PgConnection, id: JobId) ->
 /// Deletes a stored log. Finished jobs that used it keep their results.
 pub async fn delete_log(pool: &PgPool, owner: &str, id: JobId) -> Result<()> {
     let mut transaction = pool.begin().await?;
-    query!("select from jobs where id = $1 and owner = $2 and kind = 'read' for update", id.uuid(), owner)
-        .fetch_optional(&mut *transaction)
-        .await?
-        .ok_or_else(|| not_found(Kind::Read, id))?;
+    query!(
+        "select from jobs where id = $1 and owner = $2 and kind = 'read' for update",
+        id.uuid(),
+        owner
+    )
+    .fetch_optional(&mut *transaction)
+    .await?
+    .ok_or_else(|| not_found(Kind::Read, id))?;
     let deleted = query!(
         "delete from jobs
         where id = $1 and not exists (select from jobs where log_id = $1 and finished_at is null)",
@@ -346,7 +385,9 @@ pub async fn delete_log(pool: &PgPool, owner: &str, id: JobId) -> Result<()> {
     .execute(&mut *transaction)
     .await?;
     if deleted.rows_affected() == 0 {
-        return Err(Code::Conflict.because("an unfinished job uses this log; cancel it or wait for it"));
+        return Err(
+            Code::Conflict.because("an unfinished job uses this log; cancel it or wait for it")
+        );
     }
     Ok(transaction.commit().await?)
 }
@@ -362,7 +403,10 @@ pub async fn expired(pool: &PgPool, seconds: f64) -> Result<Vec<(JobId, String, 
     )
     .fetch_all(pool)
     .await?;
-    Ok(rows.into_iter().map(|row| (row.id, row.owner, row.kind)).collect())
+    Ok(rows
+        .into_iter()
+        .map(|row| (row.id, row.owner, row.kind))
+        .collect())
 }
 
 /// How many jobs and logs are queued and running, of all owners.

@@ -1,4 +1,5 @@
-//! API keys. A key is 256 random bits, so a plain hash of it is enough; the key itself is never stored.
+//! API keys. A key is 256 random bits, so a plain hash of it is enough; the key itself is never
+//! stored.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::{DateTime, Utc};
@@ -20,7 +21,8 @@ pub struct Key {
 
 pub fn random_secret() -> Result<[u8; 32]> {
     let mut secret = [0; 32];
-    getrandom::fill(&mut secret).map_err(|error| Code::Internal.because(format!("no randomness: {error}")))?;
+    getrandom::fill(&mut secret)
+        .map_err(|error| Code::Internal.because(format!("no randomness: {error}")))?;
     Ok(secret)
 }
 
@@ -32,9 +34,14 @@ fn hash(key: &str) -> Vec<u8> {
 pub async fn create(pool: &PgPool, owner: &str) -> Result<(KeyId, String)> {
     let id = KeyId::random();
     let key = format!("tsk_{}", BASE64_URL_SAFE_NO_PAD.encode(random_secret()?));
-    query!("insert into api_keys (id, owner, sha256) values ($1, $2, $3)", id.uuid(), owner, hash(&key))
-        .execute(pool)
-        .await?;
+    query!(
+        "insert into api_keys (id, owner, sha256) values ($1, $2, $3)",
+        id.uuid(),
+        owner,
+        hash(&key)
+    )
+    .execute(pool)
+    .await?;
     Ok((id, key))
 }
 
@@ -49,7 +56,10 @@ pub async fn has_data(pool: &PgPool, owner: &str) -> Result<bool> {
 }
 
 pub async fn list(pool: &PgPool) -> Result<Vec<Key>> {
-    let keys = query_as!(Key, "select id, owner, created_at, revoked_at from api_keys order by created_at");
+    let keys = query_as!(
+        Key,
+        "select id, owner, created_at, revoked_at from api_keys order by created_at"
+    );
     Ok(keys.fetch_all(pool).await?)
 }
 
@@ -64,7 +74,9 @@ pub async fn revoke(pool: &PgPool, key_or_id: &str) -> Result<()> {
     .execute(pool)
     .await?;
     if revoked.rows_affected() == 0 {
-        return Err(Code::NotFound.because("there is no such key; `termsift keys list` shows the ids"));
+        return Err(
+            Code::NotFound.because("there is no such key; `termsift keys list` shows the ids")
+        );
     }
     Ok(())
 }

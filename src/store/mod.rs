@@ -1,4 +1,5 @@
-//! Everything that outlives a process: Postgres, and the storage for uploads. All SQL is in this folder.
+//! Everything that outlives a process: Postgres, and the storage for uploads. All SQL is in this
+//! folder.
 
 pub mod changes;
 pub mod chunks;

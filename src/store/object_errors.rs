@@ -11,14 +11,18 @@ pub(super) fn of_named(error: object_store::Error) -> Error {
         NotFound { .. } => "there is no such file; the URL of a folder ends in a slash",
         Precondition { .. } => "the file changed after the job was submitted; submit it again",
         PermissionDenied { .. } => "termsift may not read this file",
-        other if io_kind(&other) == Some(io::ErrorKind::PermissionDenied) => "termsift may not read this file",
+        other if io_kind(&other) == Some(io::ErrorKind::PermissionDenied) => {
+            "termsift may not read this file"
+        }
         other => return other.into(),
     })
 }
 
 fn io_kind(error: &object_store::Error) -> Option<io::ErrorKind> {
     let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.find_map(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind)
+    causes
+        .find_map(|cause| cause.downcast_ref::<io::Error>())
+        .map(io::Error::kind)
 }
 
 impl From<object_store::Error> for Error {

@@ -1,5 +1,5 @@
-//! Where files are: the storage for uploads, which is a folder or an S3 bucket, and the places in which a job may name
-//! files that are there already.
+//! Where files are: the storage for uploads, which is a folder or an S3 bucket, and the places in
+//! which a job may name files that are there already.
 
 use std::{
     io,
@@ -11,7 +11,8 @@ use std::{
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use object_store::{
-    ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem, path::Path,
+    ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder,
+    local::LocalFileSystem, path::Path,
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use termsift_input::{error as mining, limits::exceeded, stream::Input};
@@ -47,7 +48,10 @@ fn locate(url: &Url) -> Option<(String, Path)> {
         ("s3", Some(bucket)) if url.port().is_none() => format!("s3://{bucket}"),
         _ => return None,
     };
-    Some((store, Path::from_url_path(url.path()).ok().filter(|_| is_plain)?))
+    Some((
+        store,
+        Path::from_url_path(url.path()).ok().filter(|_| is_plain)?,
+    ))
 }
 
 /// Names that begin with `.` or `_` are a lake's bookkeeping.
@@ -60,20 +64,34 @@ impl Folder {
     /// S3's address and keys come from the usual `AWS_*` variables.
     fn at(url: &Url, setting: &str) -> Result<Self> {
         let invalid = |cause: &str| Code::InvalidOptions.because(format!("{setting}: {cause}"));
-        let (store, path) =
-            locate(url).ok_or_else(|| invalid("expected a URL such as file:///srv/x or s3://bucket/x"))?;
+        let (store, path) = locate(url)
+            .ok_or_else(|| invalid("expected a URL such as file:///srv/x or s3://bucket/x"))?;
         let objects: Arc<dyn ObjectStore> = match url.host_str() {
             None => Arc::new(LocalFileSystem::new().with_fsync(true)),
             Some(bucket) => {
                 install_crypto();
-                // A job is handed back and tried again if the storage stays away, so a request need not wait long.
-                let retry =
-                    RetryConfig { max_retries: 5, retry_timeout: Duration::from_secs(20), ..Default::default() };
-                let builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
-                Arc::new(builder.build().map_err(|error| invalid(&error.to_string()))?)
+                // A job is handed back and tried again if the storage stays away, so a request need
+                // not wait long.
+                let retry = RetryConfig {
+                    max_retries: 5,
+                    retry_timeout: Duration::from_secs(20),
+                    ..Default::default()
+                };
+                let builder = AmazonS3Builder::from_env()
+                    .with_bucket_name(bucket)
+                    .with_retry(retry);
+                Arc::new(
+                    builder
+                        .build()
+                        .map_err(|error| invalid(&error.to_string()))?,
+                )
             }
         };
-        Ok(Self { objects, store, path })
+        Ok(Self {
+            objects,
+            store,
+            path,
+        })
     }
 
     fn holds(&self, store: &str, path: &Path) -> bool {
@@ -108,8 +126,13 @@ impl Storage {
     pub fn in_folder(folder: &FilePath) -> Result<Self> {
         private_folder(folder)?;
         let folder = folder.canonicalize()?;
-        let url = Url::from_directory_path(&folder).map_err(|()| Code::Internal.because("a path is not absolute"))?;
-        Ok(Self { uploads: Folder::at(&url, "the folder for uploads")?, on_disk: Some(folder), inputs: Vec::new() })
+        let url = Url::from_directory_path(&folder)
+            .map_err(|()| Code::Internal.because("a path is not absolute"))?;
+        Ok(Self {
+            uploads: Folder::at(&url, "the folder for uploads")?,
+            on_disk: Some(folder),
+            inputs: Vec::new(),
+        })
     }
 
     /// Fails at once if files cannot be written there.
@@ -118,21 +141,38 @@ impl Storage {
         if let Some(folder) = url.to_file_path().ok().filter(|_| url.scheme() == "file") {
             return Self::in_folder(&folder.join("uploads"));
         }
-        let uploads = Folder { path: folder.join("uploads"), ..folder };
+        let uploads = Folder {
+            path: folder.join("uploads"),
+            ..folder
+        };
         let probe = uploads.join("probe");
-        let write =
-            async { uploads.objects.put(&probe, Bytes::new().into()).await.and(uploads.objects.delete(&probe).await) };
+        let write = async {
+            uploads
+                .objects
+                .put(&probe, Bytes::new().into())
+                .await
+                .and(uploads.objects.delete(&probe).await)
+        };
         write.await.map_err(|error| {
-            Code::Unavailable
-                .because(format!("cannot write to --storage-url; check the bucket and the AWS_* variables: {error}"))
+            Code::Unavailable.because(format!(
+                "cannot write to --storage-url; check the bucket and the AWS_* variables: {error}"
+            ))
         })?;
-        Ok(Self { uploads, on_disk: None, inputs: Vec::new() })
+        Ok(Self {
+            uploads,
+            on_disk: None,
+            inputs: Vec::new(),
+        })
     }
 
     pub fn with_inputs(self, prefixes: &[Url]) -> Result<Self> {
-        let inputs = prefixes.iter().map(|url| Folder::at(url, "--input-prefixes")).collect::<Result<Vec<_>>>()?;
+        let inputs = prefixes
+            .iter()
+            .map(|url| Folder::at(url, "--input-prefixes"))
+            .collect::<Result<Vec<_>>>()?;
         let overlaps = |input: &Folder| {
-            input.holds(&self.uploads.store, &self.uploads.path) || self.uploads.holds(&input.store, &input.path)
+            input.holds(&self.uploads.store, &self.uploads.path)
+                || self.uploads.holds(&input.store, &input.path)
         };
         if inputs.iter().any(overlaps) {
             let detail = "--input-prefixes covers the uploads, which would let one owner read another's; narrow it";
@@ -142,7 +182,11 @@ impl Storage {
     }
 
     /// Writes a file, which is durable when this returns.
-    pub async fn write(&self, path: &str, body: impl Stream<Item = Result<Bytes>> + Unpin) -> Result<()> {
+    pub async fn write(
+        &self,
+        path: &str,
+        body: impl Stream<Item = Result<Bytes>> + Unpin,
+    ) -> Result<()> {
         pieces::write(&self.uploads.objects, &self.uploads.join(path), body).await
     }
 
@@ -151,31 +195,51 @@ impl Storage {
             .ok()
             .as_ref()
             .and_then(locate)
-            .and_then(|(store, path)| Some((self.inputs.iter().find(|folder| folder.holds(&store, &path))?, path)));
+            .and_then(|(store, path)| {
+                Some((
+                    self.inputs
+                        .iter()
+                        .find(|folder| folder.holds(&store, &path))?,
+                    path,
+                ))
+            });
         let detail = "a job cannot name this URL; the operator can widen --input-prefixes";
         found.ok_or_else(|| Code::InvalidOptions.because(detail).within(url))
     }
 
-    /// The file at a URL, or those below it if it ends in a slash, without the empty and the hidden ones.
+    /// The file at a URL, or those below it if it ends in a slash, without the empty and the hidden
+    /// ones.
     pub async fn find(&self, part: Part, url: &str, most: usize) -> Result<Vec<Upload>> {
         let (folder, path) = self.allowed(url)?;
         let found = if url.ends_with('/') {
-            folder.objects.list(Some(&path)).take(most + 1).try_collect().await
+            folder
+                .objects
+                .list(Some(&path))
+                .take(most + 1)
+                .try_collect()
+                .await
         } else {
             folder.objects.head(&path).await.map(|file| vec![file])
         };
         let mut files = found.map_err(|error| of_named(error).within(url))?;
         if files.len() > most {
-            return Err(exceeded("the number of files", most, "--max-entries").within(url).into());
+            return Err(exceeded("the number of files", most, "--max-entries")
+                .within(url)
+                .into());
         }
         if url.ends_with('/') {
             files.retain(|file| file.size > 0 && !is_hidden(&file.location, &path));
         }
         if files.is_empty() {
-            return Err(Code::UnreadableInput.because("the folder has no files").within(url));
+            return Err(Code::UnreadableInput
+                .because("the folder has no files")
+                .within(url));
         }
         files.sort_by(|a, b| a.location.cmp(&b.location));
-        Ok(files.iter().map(|file| folder.named_upload(part, file)).collect())
+        Ok(files
+            .iter()
+            .map(|file| folder.named_upload(part, file))
+            .collect())
     }
 
     /// Opens each file when it is reached. For use off the async runtime, to which `runtime` leads.
@@ -187,12 +251,21 @@ impl Storage {
         let storage = self.clone();
         files.into_iter().map(move |file| {
             let (folder, path, layout) = match file.is_named {
-                true => storage.allowed(&file.path).map(|(folder, path)| (folder, path, Layout::Whole))?,
-                false => (&storage.uploads, storage.uploads.join(&file.path), Layout::Pieces),
+                true => storage
+                    .allowed(&file.path)
+                    .map(|(folder, path)| (folder, path, Layout::Whole))?,
+                false => (
+                    &storage.uploads,
+                    storage.uploads.join(&file.path),
+                    Layout::Pieces,
+                ),
             };
             let objects = Arc::clone(&folder.objects);
             let reader = pieces::Reader::open(objects, path, layout, file.bytes, runtime.clone());
-            Ok(Input::new(&file.name, reader.map_err(|error| error.within(&file.name))?))
+            Ok(Input::new(
+                &file.name,
+                reader.map_err(|error| error.within(&file.name))?,
+            ))
         })
     }
 
@@ -200,12 +273,19 @@ impl Storage {
     pub async fn remove(&self, id: JobId) -> Result<()> {
         let Some(folder) = &self.on_disk else {
             let objects = &self.uploads.objects;
-            let files = objects.list(Some(&self.uploads.join(&id.to_string()))).map_ok(|file| file.location);
-            return Ok(objects.delete_stream(files.boxed()).try_for_each(async |_| Ok(())).await?);
+            let files = objects
+                .list(Some(&self.uploads.join(&id.to_string())))
+                .map_ok(|file| file.location);
+            return Ok(objects
+                .delete_stream(files.boxed())
+                .try_for_each(async |_| Ok(()))
+                .await?);
         };
         // A listing would not show half-written files.
         match tokio::fs::remove_dir_all(folder.join(id.to_string())).await {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Code::Unavailable.because(error.to_string())),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(Code::Unavailable.because(error.to_string()))
+            }
             _ => Ok(()),
         }
     }

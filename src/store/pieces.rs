@@ -1,7 +1,9 @@
-//! Moves files to and from an object store a few megabytes at a time, so that no request is long and memory is flat.
+//! Moves files to and from an object store a few megabytes at a time, so that no request is long
+//! and memory is flat.
 //!
-//! An upload is kept as one object for each piece: `PATH`, `PATH.1`, `PATH.2` and so on. A multipart upload whose
-//! server was killed would leave users' data in parts that no listing shows and nothing removes.
+//! An upload is kept as one object for each piece: `PATH`, `PATH.1`, `PATH.2` and so on. A
+//! multipart upload whose server was killed would leave users' data in parts that no listing shows
+//! and nothing removes.
 
 use std::{
     io::{self, Cursor, Read, Seek, SeekFrom},
@@ -11,8 +13,8 @@ use std::{
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use object_store::{
-    GetOptions, GetResult, GetResultPayload, ObjectStore, ObjectStoreExt, PutPayload, PutPayloadMut, PutResult,
-    path::Path,
+    GetOptions, GetResult, GetResultPayload, ObjectStore, ObjectStoreExt, PutPayload,
+    PutPayloadMut, PutResult, path::Path,
 };
 use termsift_input::stream as input;
 use tokio::{runtime::Handle, task::JoinSet};
@@ -27,7 +29,11 @@ const WRITES_AT_ONCE: usize = 3;
 type Writes = JoinSet<object_store::Result<PutResult>>;
 
 fn piece(path: &Path, index: usize) -> Path {
-    if index == 0 { path.clone() } else { Path::parse(format!("{path}.{index}")).unwrap_or_else(|_| path.clone()) }
+    if index == 0 {
+        path.clone()
+    } else {
+        Path::parse(format!("{path}.{index}")).unwrap_or_else(|_| path.clone())
+    }
 }
 
 fn crashed(_: tokio::task::JoinError) -> Error {
@@ -109,12 +115,19 @@ impl Fetched {
         let bytes: input::Reader = match got.payload {
             GetResultPayload::File(mut file, _) => {
                 let sought = file.seek(SeekFrom::Start(start));
-                sought.map_err(|error| object_store::Error::Generic { store: "disk", source: error.into() })?;
+                sought.map_err(|error| object_store::Error::Generic {
+                    store: "disk",
+                    source: error.into(),
+                })?;
                 Box::new(file.take(length))
             }
             GetResultPayload::Stream(_) => Box::new(Cursor::new(got.bytes().await?)),
         };
-        Ok(Self { bytes, length, version })
+        Ok(Self {
+            bytes,
+            length,
+            version,
+        })
     }
 }
 
@@ -132,7 +145,13 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn open(objects: Arc<dyn ObjectStore>, path: Path, layout: Layout, size: u64, runtime: Handle) -> Result<Self> {
+    pub fn open(
+        objects: Arc<dyn ObjectStore>,
+        path: Path,
+        layout: Layout,
+        size: u64,
+        runtime: Handle,
+    ) -> Result<Self> {
         let mut reader = Self {
             objects,
             path,
@@ -149,7 +168,8 @@ impl Reader {
         Ok(reader)
     }
 
-    /// Starts to fetch the next piece, if there is one. All ranges of an object must be of one `version`.
+    /// Starts to fetch the next piece, if there is one. All ranges of an object must be of one
+    /// `version`.
     fn fetch(&mut self, version: Option<String>) {
         if self.fetched_bytes >= self.size {
             self.next = None;
@@ -162,12 +182,17 @@ impl Reader {
         let get = async move {
             let got = objects.get_opts(&path, options).await?;
             if is_whole && got.meta.size != size {
-                return Err(object_store::Error::Precondition { path: path.into(), source: "another size".into() });
+                return Err(object_store::Error::Precondition {
+                    path: path.into(),
+                    source: "another size".into(),
+                });
             }
             Fetched::of(got).await
         };
         let explain = if is_whole { of_named } else { Error::from };
-        let task = self.runtime.spawn(async move { get.await.map_err(explain) });
+        let task = self
+            .runtime
+            .spawn(async move { get.await.map_err(explain) });
         self.next = Some(AbortOnDropHandle::new(task));
     }
 
@@ -177,15 +202,26 @@ impl Reader {
             Layout::Whole => {
                 let start = self.fetched_bytes;
                 let end = self.size.min(start + PIECE_BYTES as u64);
-                (self.path.clone(), GetOptions::new().with_range(Some(start..end)).with_if_match(version))
+                (
+                    self.path.clone(),
+                    GetOptions::new()
+                        .with_range(Some(start..end))
+                        .with_if_match(version),
+                )
             }
         }
     }
 
     /// Moves on to the next piece, and tells whether there was one.
     fn advance(&mut self) -> Result<bool> {
-        let Some(next) = self.next.take() else { return Ok(false) };
-        let Fetched { bytes, length, version } = self.runtime.block_on(next).map_err(crashed)??;
+        let Some(next) = self.next.take() else {
+            return Ok(false);
+        };
+        let Fetched {
+            bytes,
+            length,
+            version,
+        } = self.runtime.block_on(next).map_err(crashed)??;
         self.current = bytes;
         self.fetched_pieces += 1;
         self.fetched_bytes += length;

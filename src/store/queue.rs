@@ -1,5 +1,6 @@
-//! What workers do with jobs. A worker holds a job by a lease that it keeps renewing. Every write is fenced: it
-//! commits only if the lease is still the worker's, so one that was thought dead cannot overwrite its successor.
+//! What workers do with jobs. A worker holds a job by a lease that it keeps renewing. Every write
+//! is fenced: it commits only if the lease is still the worker's, so one that was thought dead
+//! cannot overwrite its successor.
 
 use sqlx::{PgConnection, PgPool, Postgres, Transaction, query, query_scalar, types::Json};
 use termsift_input::progress::Progress;
@@ -32,7 +33,8 @@ pub struct Lease {
     token: LeaseToken,
 }
 
-/// Takes the oldest job that is waiting or abandoned, and whose log has been read. With `of_log`, only a job on that log.
+/// Takes the oldest job that is waiting or abandoned, and whose log has been read. With `of_log`,
+/// only a job on that log.
 pub async fn claim(pool: &PgPool, of_log: Option<JobId>) -> Result<Option<Claimed>> {
     let token = LeaseToken::random();
     let row = query!(
@@ -70,15 +72,21 @@ pub async fn claim(pool: &PgPool, of_log: Option<JobId>) -> Result<Option<Claime
 
 /// Why a log cannot be used, if it cannot.
 pub async fn log_error(pool: &PgPool, log_id: JobId) -> Result<Option<Error>> {
-    let error = query_scalar!(r#"select error as "error: Json<Error>" from jobs where id = $1"#, log_id.uuid())
-        .fetch_optional(pool)
-        .await?;
+    let error = query_scalar!(
+        r#"select error as "error: Json<Error>" from jobs where id = $1"#,
+        log_id.uuid()
+    )
+    .fetch_optional(pool)
+    .await?;
     Ok(error.flatten().map(|Json(error)| error))
 }
 
-/// Opens the transaction in which a step's results are written. If its worker freezes, Postgres ends it.
+/// Opens the transaction in which a step's results are written. If its worker freezes, Postgres
+/// ends it.
 pub async fn begin(pool: &PgPool) -> Result<Transaction<'static, Postgres>> {
-    Ok(pool.begin_with("begin; set local idle_in_transaction_session_timeout = '8s'").await?)
+    Ok(pool
+        .begin_with("begin; set local idle_in_transaction_session_timeout = '8s'")
+        .await?)
 }
 
 /// Waits for `work`, while showing Postgres that the transaction's worker has not frozen.
@@ -93,7 +101,11 @@ pub async fn awaiting<T>(results: &mut PgConnection, work: impl Future<Output = 
 }
 
 fn held(rows_affected: u64) -> Result<()> {
-    if rows_affected == 0 { Err(Code::Cancelled.because("the job was taken from this worker")) } else { Ok(()) }
+    if rows_affected == 0 {
+        Err(Code::Cancelled.because("the job was taken from this worker"))
+    } else {
+        Ok(())
+    }
 }
 
 impl Lease {
@@ -116,7 +128,8 @@ impl Lease {
         held(updated.rows_affected())
     }
 
-    /// Counts an attempt before the work starts, since a worker that dies cannot count it afterwards.
+    /// Counts an attempt before the work starts, since a worker that dies cannot count it
+    /// afterwards.
     pub async fn count_attempt(self, pool: &PgPool) -> Result<()> {
         let updated = query!(
             "update jobs set attempts = attempts + 1 where id = $1 and lease = $2",
@@ -175,9 +188,14 @@ impl Lease {
         Ok(())
     }
 
-    /// Returns the job to the queue if it is still this worker's. Either way the worker is alive, so the attempt that
-    /// it counted at `step` is taken back.
-    pub async fn hand_back(self, pool: &PgPool, counted_at: Option<Step>, runs_alone: bool) -> Result<()> {
+    /// Returns the job to the queue if it is still this worker's. Either way the worker is alive,
+    /// so the attempt that it counted at `step` is taken back.
+    pub async fn hand_back(
+        self,
+        pool: &PgPool,
+        counted_at: Option<Step>,
+        runs_alone: bool,
+    ) -> Result<()> {
         query!(
             "update jobs set attempts = greatest(attempts - coalesce((step = $3)::integer, 0), 0),
                 runs_alone = runs_alone or $4,

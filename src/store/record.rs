@@ -41,7 +41,9 @@ impl Status {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, sqlx::Type)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, sqlx::Type,
+)]
 #[serde(rename_all = "lowercase")]
 #[sqlx(type_name = "text", rename_all = "lowercase")]
 pub enum Step {
@@ -56,7 +58,10 @@ pub enum Step {
 
 /// The name by which an enum goes in JSON.
 pub fn name_of(value: impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|value| value.as_str().map(String::from)).unwrap_or_default()
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|value| value.as_str().map(String::from))
+        .unwrap_or_default()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,7 +80,8 @@ pub struct Upload {
     /// Its place in the storage, or its URL if it is named.
     pub path: String,
     pub bytes: u64,
-    /// Whether it was in object storage already. Such a file is read where it is, and never removed.
+    /// Whether it was in object storage already. Such a file is read where it is, and never
+    /// removed.
     #[serde(default)]
     pub is_named: bool,
 }
@@ -92,11 +98,17 @@ pub struct Request {
 }
 
 impl Request {
-    /// Raised whenever an older termsift would misread a request, or a newer one must read the old ones another way.
+    /// Raised whenever an older termsift would misread a request, or a newer one must read the old
+    /// ones another way.
     pub const VERSION: u32 = 1;
 
     pub fn new(seeds: Vec<String>, options: Options, uploads: Vec<Upload>) -> Self {
-        Self { version: Self::VERSION, seeds, options, uploads }
+        Self {
+            version: Self::VERSION,
+            seeds,
+            options,
+            uploads,
+        }
     }
 }
 
@@ -180,8 +192,29 @@ pub struct Log {
 }
 
 impl From<Job> for Log {
-    fn from(Job { id, status, progress, report, warnings, error, created_at, finished_at, .. }: Job) -> Self {
-        Self { id, status, progress, report, warnings, error, created_at, finished_at }
+    fn from(
+        Job {
+            id,
+            status,
+            progress,
+            report,
+            warnings,
+            error,
+            created_at,
+            finished_at,
+            ..
+        }: Job,
+    ) -> Self {
+        Self {
+            id,
+            status,
+            progress,
+            report,
+            warnings,
+            error,
+            created_at,
+            finished_at,
+        }
     }
 }
 
@@ -208,10 +241,16 @@ impl From<JobRow> for Job {
         let Json(own) = row.summary;
         let Json(log) = row.log_summary.unwrap_or_default();
         let report = own.report.or(log.report);
-        let warnings =
-            report.iter().flat_map(|report| report.warnings.clone()).chain(own.warnings.into_values().flatten());
+        let warnings = report
+            .iter()
+            .flat_map(|report| report.warnings.clone())
+            .chain(own.warnings.into_values().flatten());
         // The time to read a log belongs to the job that brought it.
-        let mut timings = if row.options.log_id.is_none() { log.timings } else { BTreeMap::new() };
+        let mut timings = if row.options.log_id.is_none() {
+            log.timings
+        } else {
+            BTreeMap::new()
+        };
         timings.extend(own.timings);
         let progress = JobProgress {
             step: row.step,

@@ -1,5 +1,5 @@
-//! A job's queries, page outcomes, terms and traces. Each row holds the JSON that the API returns, so that serving a
-//! page of results parses nothing.
+//! A job's queries, page outcomes, terms and traces. Each row holds the JSON that the API returns,
+//! so that serving a page of results parses nothing.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sqlx::{PgConnection, PgPool, query, query_as, query_scalar, types::Json};
@@ -26,15 +26,27 @@ pub struct RankedQuery {
     pub score: f32,
     /// How often it was logged.
     pub searches: u32,
-    /// Whether it is inside the field's boundary. Those that are come first, and only they are mined.
+    /// Whether it is inside the field's boundary. Those that are come first, and only they are
+    /// mined.
     pub in_field: bool,
 }
 
 impl RankedQuery {
     pub fn all(queries: &[DomainQuery]) -> Vec<Self> {
         let ranked = |(query, rank): (&DomainQuery, u32)| {
-            let &DomainQuery { score, searches, in_field, .. } = query;
-            Self { rank, query: query.query.clone(), score, searches, in_field }
+            let &DomainQuery {
+                score,
+                searches,
+                in_field,
+                ..
+            } = query;
+            Self {
+                rank,
+                query: query.query.clone(),
+                score,
+                searches,
+                in_field,
+            }
         };
         queries.iter().zip(1..).map(ranked).collect()
     }
@@ -74,7 +86,10 @@ impl Rows {
     pub fn queries(queries: &[DomainQuery], min_users: u32) -> Self {
         Self {
             table: Table::Queries,
-            labels: queries.iter().map(|query| query.may_show(min_users).to_string()).collect(),
+            labels: queries
+                .iter()
+                .map(|query| query.may_show(min_users).to_string())
+                .collect(),
             profiles: Vec::new(),
             bodies: RankedQuery::all(queries).iter().map(json).collect(),
         }
@@ -90,8 +105,17 @@ impl Rows {
     }
 
     pub fn terms(terms: &[Term]) -> Self {
-        let (labels, profiles) = terms.iter().map(Outline::of).map(|outline| (outline.forms, outline.profile)).unzip();
-        Self { table: Table::Terms, labels, profiles, bodies: terms.iter().map(json).collect() }
+        let (labels, profiles) = terms
+            .iter()
+            .map(Outline::of)
+            .map(|outline| (outline.forms, outline.profile))
+            .unzip();
+        Self {
+            table: Table::Terms,
+            labels,
+            profiles,
+            bodies: terms.iter().map(json).collect(),
+        }
     }
 
     /// Stores the rows in place of any that the job had.
@@ -113,7 +137,12 @@ impl Rows {
         Ok(())
     }
 
-    async fn insert_batch(&self, connection: &mut PgConnection, job: JobId, start: usize) -> Result<()> {
+    async fn insert_batch(
+        &self,
+        connection: &mut PgConnection,
+        job: JobId,
+        start: usize,
+    ) -> Result<()> {
         let end = self.bodies.len().min(start + BATCH);
         let labels = &self.labels[start..end];
         let bodies = &self.bodies[start..end];
@@ -158,7 +187,9 @@ pub async fn save_trace(
     stage: Stage,
     trace: Option<Convergence>,
 ) -> Result<()> {
-    let Some(convergence) = trace else { return Ok(()) };
+    let Some(convergence) = trace else {
+        return Ok(());
+    };
     query!(
         "insert into traces values ($1, $2, $3::text::json)
         on conflict (job_id, stage) do update set body = excluded.body",
@@ -191,7 +222,8 @@ pub struct Range {
     pub top: u32,
 }
 
-/// Ranks have no gaps, so a slice of a whole list is a range of ranks, and the last rank is the list's length.
+/// Ranks have no gaps, so a slice of a whole list is a range of ranks, and the last rank is the
+/// list's length.
 pub async fn queries(pool: &PgPool, job: JobId, range: Range) -> Result<Slice> {
     let slice = query_as!(
         Slice,
@@ -207,7 +239,12 @@ pub async fn queries(pool: &PgPool, job: JobId, range: Range) -> Result<Slice> {
     Ok(slice.fetch_one(pool).await?)
 }
 
-pub async fn pages(pool: &PgPool, job: JobId, range: Range, status: Option<PageStatus>) -> Result<Slice> {
+pub async fn pages(
+    pool: &PgPool,
+    job: JobId,
+    range: Range,
+    status: Option<PageStatus>,
+) -> Result<Slice> {
     match status {
         Some(status) => pages_with_status(pool, job, range, status).await,
         None => all_pages(pool, job, range).await,
@@ -229,7 +266,12 @@ async fn all_pages(pool: &PgPool, job: JobId, range: Range) -> Result<Slice> {
     Ok(slice.fetch_one(pool).await?)
 }
 
-async fn pages_with_status(pool: &PgPool, job: JobId, range: Range, status: PageStatus) -> Result<Slice> {
+async fn pages_with_status(
+    pool: &PgPool,
+    job: JobId,
+    range: Range,
+    status: PageStatus,
+) -> Result<Slice> {
     let slice = query_as!(
         Slice,
         r#"select '[' || coalesce(string_agg(body::text, ','), '') || ']' as "array!",
@@ -286,11 +328,18 @@ async fn terms_holding(pool: &PgPool, job: JobId, range: Range, search: &str) ->
 
 /// The terms of these ranks, in the order given.
 pub async fn terms_at(pool: &PgPool, job: JobId, ranks: Vec<i64>) -> Result<Slice> {
-    let sql = "select '[' || coalesce(string_agg(body::text, ','), '') || ']' as array, count(*) as total
+    let sql =
+        "select '[' || coalesce(string_agg(body::text, ','), '') || ']' as array, count(*) as total
         from (select (select body from terms where job_id = $1 and rank = wanted) as body
             from unnest($2::bigint[]) as wanted) as t";
-    // A plan kept from when the table was small would scan it once for each rank, and the macros always keep the plan.
-    Ok(query_as(sql).persistent(false).bind(job).bind(ranks).fetch_one(pool).await?)
+    // A plan kept from when the table was small would scan it once for each rank, and the macros
+    // always keep the plan.
+    Ok(query_as(sql)
+        .persistent(false)
+        .bind(job)
+        .bind(ranks)
+        .fetch_one(pool)
+        .await?)
 }
 
 /// One term, as JSON.
@@ -305,12 +354,16 @@ pub async fn term(pool: &PgPool, job: JobId, rank: u32) -> Result<Option<String>
 
 /// Every term, best first, without its evidence.
 pub async fn outlines(pool: &PgPool, job: JobId) -> Result<Vec<Outline>> {
-    let rows = query!("select forms, profile_version, profile from terms where job_id = $1 order by rank", job.uuid())
-        .fetch_all(pool)
-        .await?;
-    let outlines = rows
-        .into_iter()
-        .map(|row| Outline { forms: row.forms, profile: profiles::from_stored(row.profile_version, row.profile) });
+    let rows = query!(
+        "select forms, profile_version, profile from terms where job_id = $1 order by rank",
+        job.uuid()
+    )
+    .fetch_all(pool)
+    .await?;
+    let outlines = rows.into_iter().map(|row| Outline {
+        forms: row.forms,
+        profile: profiles::from_stored(row.profile_version, row.profile),
+    });
     Ok(outlines.collect())
 }
 
@@ -324,21 +377,30 @@ pub async fn showable_queries(pool: &PgPool, job: JobId, top: i64) -> Result<Vec
     )
     .fetch_all(pool)
     .await?;
-    Ok(queries.into_iter().map(|Json(query)| query).filter(|query| query.in_field).collect())
+    Ok(queries
+        .into_iter()
+        .map(|Json(query)| query)
+        .filter(|query| query.in_field)
+        .collect())
 }
 
 /// The options that a job was run with, without their long lists.
 pub async fn options_of(pool: &PgPool, job: JobId) -> Result<Options> {
-    let options = query_scalar!(r#"select options as "options: Json<Options>" from jobs where id = $1"#, job.uuid())
-        .fetch_optional(pool)
-        .await?;
+    let options = query_scalar!(
+        r#"select options as "options: Json<Options>" from jobs where id = $1"#,
+        job.uuid()
+    )
+    .fetch_optional(pool)
+    .await?;
     Ok(options.map(|Json(options)| options).unwrap_or_default())
 }
 
 pub async fn traces(pool: &PgPool, job: JobId) -> Result<Vec<Trace>> {
-    let traces =
-        query_scalar!(r#"select body as "body: Json<Trace>" from traces where job_id = $1 order by stage"#, job.uuid())
-            .fetch_all(pool)
-            .await?;
+    let traces = query_scalar!(
+        r#"select body as "body: Json<Trace>" from traces where job_id = $1 order by stage"#,
+        job.uuid()
+    )
+    .fetch_all(pool)
+    .await?;
     Ok(traces.into_iter().map(|Json(trace)| trace).collect())
 }

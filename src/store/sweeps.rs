@@ -19,9 +19,11 @@ pub async fn save(connection: &mut PgConnection, job: JobId, points: &[SweepPoin
 }
 
 pub async fn load(pool: &PgPool, job: JobId) -> Result<Option<Vec<SweepPoint>>> {
-    let points =
-        query_scalar!(r#"select points as "points: Json<Vec<SweepPoint>>" from sweeps where job_id = $1"#, job.uuid())
-            .fetch_optional(pool)
-            .await?;
+    let points = query_scalar!(
+        r#"select points as "points: Json<Vec<SweepPoint>>" from sweeps where job_id = $1"#,
+        job.uuid()
+    )
+    .fetch_optional(pool)
+    .await?;
     Ok(points.map(|Json(points)| points))
 }

@@ -1,5 +1,6 @@
-//! Which folders of uploads are needed. A job's folder is listed in `loose_uploads` from before its first byte until
-//! the job takes it over, and again once the job lets it go, so that no crash can leave a file that nothing knows of.
+//! Which folders of uploads are needed. A job's folder is listed in `loose_uploads` from before its
+//! first byte until the job takes it over, and again once the job lets it go, so that no crash can
+//! leave a file that nothing knows of.
 
 use sqlx::{PgPool, query, query_scalar};
 
@@ -19,12 +20,15 @@ pub async fn sweep(pool: &PgPool, storage: &Storage) -> Result<()> {
     .execute(pool)
     .await?;
     // An expired hold cannot be renewed or taken over, so nothing can come to need these.
-    let expired = query_scalar!(r#"select id as "id: JobId" from loose_uploads where expires_at <= now()"#)
-        .fetch_all(pool)
-        .await?;
+    let expired =
+        query_scalar!(r#"select id as "id: JobId" from loose_uploads where expires_at <= now()"#)
+            .fetch_all(pool)
+            .await?;
     for id in expired {
         storage.remove(id).await?;
-        query!("delete from loose_uploads where id = $1", id.uuid()).execute(pool).await?;
+        query!("delete from loose_uploads where id = $1", id.uuid())
+            .execute(pool)
+            .await?;
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! Webhook deliveries, which a trigger queues in the transaction that ends a job, and the secrets that sign them.
+//! Webhook deliveries, which a trigger queues in the transaction that ends a job, and the secrets
+//! that sign them.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;

@@ -3,7 +3,8 @@
 use axum::{Router, http::header, routing::get};
 use rust_embed::Embed;
 
-/// Only the app's own scripts and styles run, it talks only to this server, and no string can become markup.
+/// Only the app's own scripts and styles run, it talks only to this server, and no string can
+/// become markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
@@ -33,8 +34,12 @@ fn media_type(path: &str) -> Option<&'static str> {
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let mut router = Router::new();
     for path in App::iter().chain(Example::iter()) {
-        let Some(media_type) = media_type(&path) else { continue };
-        let file = App::get(&path).or_else(|| Example::get(&path)).expect("the file is listed");
+        let Some(media_type) = media_type(&path) else {
+            continue;
+        };
+        let file = App::get(&path)
+            .or_else(|| Example::get(&path))
+            .expect("the file is listed");
         let headers = [
             (header::CONTENT_TYPE, media_type),
             (header::CONTENT_SECURITY_POLICY, POLICY),

@@ -1,4 +1,5 @@
-//! Who may call: loopback without a key, and keys with their owners. The routes come from the spec, so none is missed.
+//! Who may call: loopback without a key, and keys with their owners. The routes come from the spec,
+//! so none is missed.
 
 use reqwest::Method;
 use serde_json::json;
@@ -12,11 +13,18 @@ const OPEN: [&str; 3] = ["/health", "/ready", "/dictionaries/{token}"];
 async fn operations(client: &Client) -> Vec<(Method, String)> {
     let spec = client.get("/openapi.json").await.json();
     let mut operations = Vec::new();
-    for (path, methods) in spec["paths"].as_object().unwrap().iter().filter(|(path, _)| !OPEN.contains(&path.as_str()))
+    for (path, methods) in spec["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(path, _)| !OPEN.contains(&path.as_str()))
     {
         let methods = methods.as_object().unwrap().keys();
-        let path = path.replace("{stage}", "terms").replace("{mined_rank}", "1");
-        operations.extend(methods.map(|method| (method.to_uppercase().parse().unwrap(), path.clone())));
+        let path = path
+            .replace("{stage}", "terms")
+            .replace("{mined_rank}", "1");
+        operations
+            .extend(methods.map(|method| (method.to_uppercase().parse().unwrap(), path.clone())));
     }
     assert!(operations.len() > 15);
     operations
@@ -36,11 +44,19 @@ async fn without_keys_no_web_page_or_proxy_can_drive_the_server() {
     ];
     for (method, path) in operations(&server).await {
         for (name, value) in foreign {
-            send(server.request(method.clone(), &path).header(name, value)).await.problem(403, "forbidden");
+            send(server.request(method.clone(), &path).header(name, value))
+                .await
+                .problem(403, "forbidden");
         }
     }
-    for (name, value) in [("host", "localhost:1"), ("host", "[::1]:1"), ("origin", &server.url)] {
-        send(server.request(Method::GET, "/jobs").header(name, value)).await.json();
+    for (name, value) in [
+        ("host", "localhost:1"),
+        ("host", "[::1]:1"),
+        ("origin", &server.url),
+    ] {
+        send(server.request(Method::GET, "/jobs").header(name, value))
+            .await
+            .json();
     }
 }
 
@@ -50,10 +66,15 @@ async fn once_there_is_a_key_every_route_needs_a_live_one() {
     let kept = server.client_of("ann");
     let revoked = server.client_of("ann");
     revoked.get("/jobs").await.json();
-    server.place.run(&["keys", "revoke", revoked.key.as_ref().unwrap()]).ok();
+    server
+        .place
+        .run(&["keys", "revoke", revoked.key.as_ref().unwrap()])
+        .ok();
     for (method, path) in operations(&server).await {
         for client in [&server.client, &revoked] {
-            send(client.request(method.clone(), &path)).await.problem(401, "unauthorized");
+            send(client.request(method.clone(), &path))
+                .await
+                .problem(401, "unauthorized");
         }
     }
     for path in ["/health", "/ready"] {
@@ -61,16 +82,25 @@ async fn once_there_is_a_key_every_route_needs_a_live_one() {
     }
     kept.get("/jobs").await.json();
 
-    let rows: Vec<String> = sqlx::query_scalar("select k::text || encode(sha256, 'escape') from api_keys k")
-        .fetch_all(&server.pool())
-        .await
-        .unwrap();
+    let rows: Vec<String> =
+        sqlx::query_scalar("select k::text || encode(sha256, 'escape') from api_keys k")
+            .fetch_all(&server.pool())
+            .await
+            .unwrap();
     let listed = server.place.run(&["keys", "list"]).ok();
-    assert!(listed.contains("ann") && !(rows.concat() + &listed).contains(kept.key.as_ref().unwrap()));
+    assert!(
+        listed.contains("ann") && !(rows.concat() + &listed).contains(kept.key.as_ref().unwrap())
+    );
     // Revoking the last key does not open the server again.
-    server.place.run(&["keys", "revoke", kept.key.as_ref().unwrap()]).ok();
+    server
+        .place
+        .run(&["keys", "revoke", kept.key.as_ref().unwrap()])
+        .ok();
     server.get("/jobs").await.problem(401, "unauthorized");
-    server.place.run(&["keys", "revoke", "unknown"]).fails(1, "no such key");
+    server
+        .place
+        .run(&["keys", "revoke", "unknown"])
+        .fails(1, "no such key");
 }
 
 #[tokio::test]
@@ -79,7 +109,12 @@ async fn an_owner_sees_only_their_own() {
     let ann = server.client_of("ann");
     let bob = server.client_of("bob");
     let post = |client: &Client| {
-        send(client.request(Method::POST, "/jobs").header("idempotency-key", "k").multipart(pests(json!({}))))
+        send(
+            client
+                .request(Method::POST, "/jobs")
+                .header("idempotency-key", "k")
+                .multipart(pests(json!({}))),
+        )
     };
     let id = post(&ann).await.id();
     let job = ann.succeeded(&id).await;
@@ -89,25 +124,42 @@ async fn an_owner_sees_only_their_own() {
         .into_iter()
         .filter(|(_, path)| path.starts_with("/jobs/") || path.starts_with("/logs/"))
     {
-        let path = path.replace("{id}", if path.starts_with("/logs") { log_id } else { &id });
-        send(bob.request(method, &path)).await.problem(404, "not_found");
+        let path = path.replace(
+            "{id}",
+            if path.starts_with("/logs") {
+                log_id
+            } else {
+                &id
+            },
+        );
+        send(bob.request(method, &path))
+            .await
+            .problem(404, "not_found");
     }
     bob.submit_on(log_id).await.problem(404, "not_found");
     for list in ["/jobs", "/logs"] {
         assert_eq!(
-            (&ann.get(list).await.json()["total"], &bob.get(list).await.json()["total"]),
+            (
+                &ann.get(list).await.json()["total"],
+                &bob.get(list).await.json()["total"]
+            ),
             (&json!(1), &json!(0))
         );
     }
     assert_ne!(post(&bob).await.id(), id);
-    assert_ne!(ann.get("/webhook-secret").await.json(), bob.get("/webhook-secret").await.json());
+    assert_ne!(
+        ann.get("/webhook-secret").await.json(),
+        bob.get("/webhook-secret").await.json()
+    );
     assert_eq!(server.client_of("ann").succeeded(&id).await, job);
 }
 
 #[tokio::test]
 async fn another_address_than_loopback_needs_a_key_to_start() {
     let place = Place::external().await;
-    place.run(&["serve", "--listen", "0.0.0.0:0"]).fails(2, "termsift keys create");
+    place
+        .run(&["serve", "--listen", "0.0.0.0:0"])
+        .fails(2, "termsift keys create");
     place.run(&["keys", "create", "ann"]).ok();
     let mut server = place.serve(&["--listen", "0.0.0.0:0"]).await;
     server.client.url = server.url.replace("0.0.0.0", "127.0.0.1");
@@ -117,18 +169,38 @@ async fn another_address_than_loopback_needs_a_key_to_start() {
 #[tokio::test]
 async fn the_default_key_sees_what_was_made_without_one() {
     let server = Server::start().await;
-    send(server.request(Method::PUT, "/glossaries/pests")).await.json();
-    assert!(server.place.run(&["keys", "create", "ann"]).stderr.contains("belong to local"));
+    send(server.request(Method::PUT, "/glossaries/pests"))
+        .await
+        .json();
+    assert!(
+        server
+            .place
+            .run(&["keys", "create", "ann"])
+            .stderr
+            .contains("belong to local")
+    );
     let made = server.place.run(&["keys", "create"]);
     assert!(!made.stderr.contains("warning"), "{made:?}");
-    let request = server.request(Method::GET, "/glossaries/pests").bearer_auth(made.ok().trim());
-    send(request.header("x-forwarded-for", "192.0.2.1")).await.json();
+    let request = server
+        .request(Method::GET, "/glossaries/pests")
+        .bearer_auth(made.ok().trim());
+    send(request.header("x-forwarded-for", "192.0.2.1"))
+        .await
+        .json();
 }
 
 #[tokio::test]
 async fn a_webhook_that_a_worker_refuses_names_the_setting() {
     let server = Server::with(&["--workers", "0", "--webhook-networks", "127.0.0.2/32"]).await;
-    let id = server.submit(pests(json!({"webhook_url": server.url.replace("127.0.0.1", "localhost")}))).await;
+    let id = server
+        .submit(pests(
+            json!({"webhook_url": server.url.replace("127.0.0.1", "localhost")}),
+        ))
+        .await;
     server.post(&format!("/jobs/{id}/cancel")).await.json();
-    server.until_sql("select exists (select from webhooks where last_result like '%--webhook-networks')").await;
+    server
+        .until_sql(
+            "select exists (select from webhooks where last_result like '%--webhook-networks')",
+        )
+        .await;
 }

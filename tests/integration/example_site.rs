@@ -1,4 +1,5 @@
-//! The example's pages as HTML on loopback. The site can hold its answers back, which stops a job at a known step.
+//! The example's pages as HTML on loopback. The site can hold its answers back, which stops a job
+//! at a known step.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -18,7 +19,12 @@ use crate::support::{Client, example, form, manifold, until};
 pub async fn listen(router: Router) -> (String, AbortOnDropHandle<()>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    (url, AbortOnDropHandle::new(tokio::spawn(async { axum::serve(listener, router).await.unwrap() })))
+    (
+        url,
+        AbortOnDropHandle::new(tokio::spawn(async {
+            axum::serve(listener, router).await.unwrap()
+        })),
+    )
 }
 
 pub struct ExampleSite {
@@ -33,11 +39,18 @@ impl ExampleSite {
     /// A site that holds back every page until it is opened.
     pub async fn closed() -> Self {
         let html = |page: Value| {
-            let [url, title, text] = ["url", "title", "text"].map(|field| page[field].as_str().unwrap().to_owned());
+            let [url, title, text] =
+                ["url", "title", "text"].map(|field| page[field].as_str().unwrap().to_owned());
             let menu = "<nav><a href=/>网站首页</a> <a href=/in>会员登录</a></nav>";
-            (url.replace("https:/", ""), format!("<title>{title}</title>{menu}<article><p>{text}</p></article>"))
+            (
+                url.replace("https:/", ""),
+                format!("<title>{title}</title>{menu}<article><p>{text}</p></article>"),
+            )
         };
-        let pages: HashMap<_, _> = example("pages.jsonl").lines().map(|line| html(line.parse().unwrap())).collect();
+        let pages: HashMap<_, _> = example("pages.jsonl")
+            .lines()
+            .map(|line| html(line.parse().unwrap()))
+            .collect();
         let (is_open, mut opened) = watch::channel(false);
         let held = Arc::new(());
         let holder = Arc::downgrade(&held);
@@ -48,7 +61,12 @@ impl ExampleSite {
             Ok::<_, StatusCode>(Html(page.clone()))
         };
         let (url, _server) = listen(Router::new().fallback(answer)).await;
-        Self { url, is_open, held, _server }
+        Self {
+            url,
+            is_open,
+            held,
+            _server,
+        }
     }
 
     pub async fn opened() -> Self {
@@ -63,7 +81,10 @@ impl ExampleSite {
 
     /// Waits until a crawler is, or no longer is, waiting for a page.
     pub async fn until_holding(&self, is_holding: bool) {
-        until("the crawler", async || ((Arc::strong_count(&self.held) > 1) == is_holding).then_some(())).await;
+        until("the crawler", async || {
+            ((Arc::strong_count(&self.held) > 1) == is_holding).then_some(())
+        })
+        .await;
     }
 
     /// The example's log, with clicks that lead here.
@@ -72,7 +93,10 @@ impl ExampleSite {
     }
 
     pub fn job(&self) -> Form {
-        form(&[("log", &self.log()), ("seeds", &example("seeds.txt"))], manifold(json!({})))
+        form(
+            &[("log", &self.log()), ("seeds", &example("seeds.txt"))],
+            manifold(json!({})),
+        )
     }
 
     /// Submits a job to a closed site, and waits until it is stuck in its crawl.

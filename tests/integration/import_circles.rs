@@ -10,13 +10,26 @@ type Imports = BTreeMap<String, Vec<String>>;
 /// The paths of a `use` tree: `a::{b, c::{d}}` has `a::b` and `a::c::d`.
 fn paths(tree: &str) -> Vec<String> {
     let Some(open) = tree.rfind('{') else {
-        return tree.split(',').map(str::trim).filter(|path| !path.is_empty()).map(String::from).collect();
+        return tree
+            .split(',')
+            .map(str::trim)
+            .filter(|path| !path.is_empty())
+            .map(String::from)
+            .collect();
     };
     let close = open + tree[open..].find('}').unwrap();
     let start = tree[..open].rfind(['{', ',']).map_or(0, |at| at + 1);
     let prefix = tree[start..open].trim();
-    let group: Vec<String> = paths(&tree[open + 1..close]).iter().map(|path| format!("{prefix}{path}")).collect();
-    paths(&format!("{}{}{}", &tree[..start], group.join(","), &tree[close + 1..]))
+    let group: Vec<String> = paths(&tree[open + 1..close])
+        .iter()
+        .map(|path| format!("{prefix}{path}"))
+        .collect();
+    paths(&format!(
+        "{}{}{}",
+        &tree[..start],
+        group.join(","),
+        &tree[close + 1..]
+    ))
 }
 
 /// What a file imports outside its test module.
@@ -26,7 +39,9 @@ fn imported(source: &str) -> Vec<String> {
     for (at, _) in product.match_indices("use ") {
         let before = product[..at].rsplit('\n').next().unwrap().trim();
         if ["", "pub", "pub(crate)", "pub(super)"].contains(&before) {
-            found.extend(paths(product[at + "use ".len()..].split(';').next().unwrap()));
+            found.extend(paths(
+                product[at + "use ".len()..].split(';').next().unwrap(),
+            ));
         }
     }
     found
@@ -36,13 +51,18 @@ fn read_crate(src: &Path) -> Imports {
     let mut imports = Imports::new();
     for file in walkdir::WalkDir::new(src).into_iter().flatten() {
         let path = file.path().strip_prefix(src).unwrap().to_str().unwrap();
-        let Some(stem) = path.strip_suffix(".rs") else { continue };
+        let Some(stem) = path.strip_suffix(".rs") else {
+            continue;
+        };
         if stem == "main" || stem.split('/').any(|part| part.ends_with("tests")) {
             continue;
         }
         let module = match stem {
             "lib" => "crate".into(),
-            _ => format!("crate::{}", stem.trim_end_matches("/mod").replace('/', "::")),
+            _ => format!(
+                "crate::{}",
+                stem.trim_end_matches("/mod").replace('/', "::")
+            ),
         };
         imports.insert(module, imported(&fs::read_to_string(file.path()).unwrap()));
     }
@@ -60,7 +80,11 @@ fn resolve(imports: &Imports, module: &str, path: &str) -> Option<String> {
             "super" => current.rsplit_once("::")?.0.into(),
             _ if imports.contains_key(&child) => child,
             _ if depth == 0 => return None,
-            _ => match imports.get(&current)?.iter().find(|path| path.rsplit([':', ' ']).next() == Some(name)) {
+            _ => match imports
+                .get(&current)?
+                .iter()
+                .find(|path| path.rsplit([':', ' ']).next() == Some(name))
+            {
                 Some(re_export) => return resolve(imports, &current, re_export),
                 None => break,
             },
@@ -69,7 +93,8 @@ fn resolve(imports: &Imports, module: &str, path: &str) -> Option<String> {
     Some(current)
 }
 
-/// A breadth-first search from each module, through those later in the alphabet, so that no circle is named twice.
+/// A breadth-first search from each module, through those later in the alphabet, so that no circle
+/// is named twice.
 fn circles(imports: &Imports) -> Vec<String> {
     let mut found = Vec::new();
     for start in imports.keys() {
@@ -79,7 +104,9 @@ fn circles(imports: &Imports) -> Vec<String> {
             next += 1;
             let module = route.last().unwrap();
             let paths = imports.get(module).into_iter().flatten();
-            let used: Vec<String> = paths.filter_map(|path| resolve(imports, module, path)).collect();
+            let used: Vec<String> = paths
+                .filter_map(|path| resolve(imports, module, path))
+                .collect();
             if module != start && used.contains(start) {
                 found.push(format!("{} -> {start}", route.join(" -> ")));
                 break;
@@ -108,10 +135,24 @@ fn a_circle_is_found_through_a_re_export() {
 
 #[test]
 fn no_files_import_each_other() {
-    let members = fs::read_dir(repository("crates")).into_iter().flatten().flatten();
+    let members = fs::read_dir(repository("crates"))
+        .into_iter()
+        .flatten()
+        .flatten();
     let mut found = Vec::new();
-    for src in members.map(|member| member.path().join("src")).chain([repository("src").into()]) {
-        found.extend(circles(&read_crate(&src)).iter().map(|circle| format!("{}: {circle}", src.display())));
+    for src in members
+        .map(|member| member.path().join("src"))
+        .chain([repository("src").into()])
+    {
+        found.extend(
+            circles(&read_crate(&src))
+                .iter()
+                .map(|circle| format!("{}: {circle}", src.display())),
+        );
     }
-    assert!(found.is_empty(), "these files import each other:\n{}", found.join("\n"));
+    assert!(
+        found.is_empty(),
+        "these files import each other:\n{}",
+        found.join("\n")
+    );
 }

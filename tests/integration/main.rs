@@ -1,5 +1,5 @@
-//! Tests of the whole product, against the real program, real Postgres and real sockets. They form one binary, so that
-//! they link once.
+//! Tests of the whole product, against the real program, real Postgres and real sockets. They form
+//! one binary, so that they link once.
 
 mod access;
 mod callers;

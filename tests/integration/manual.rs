@@ -1,4 +1,5 @@
-//! Runs the examples of the README and the manual: each `console` block is commands after `$ `, and what they print.
+//! Runs the examples of the README and the manual: each `console` block is commands after `$ `, and
+//! what they print.
 
 use std::{env, fs, path::Path, process::Command};
 
@@ -11,7 +12,10 @@ fn examples(page: &str) -> (String, String) {
     let mut script = String::new();
     let mut output = String::new();
     let mut goes_on = false;
-    let blocks = page.split("```console\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let blocks = page
+        .split("```console\n")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next());
     for line in blocks.flat_map(str::lines) {
         match line.strip_prefix("$ ").or(goes_on.then_some(line)) {
             Some(command) => {
@@ -27,9 +31,14 @@ fn examples(page: &str) -> (String, String) {
 #[tokio::test]
 #[ignore = "needs jq"]
 async fn every_example_prints_what_its_page_shows() {
-    let pages = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = fs::read_dir(repository("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let mut tried = 0;
-    for page in pages.chain([repository("README.md").into()]).filter(|page| page.extension() == Some("md".as_ref())) {
+    for page in pages
+        .chain([repository("README.md").into()])
+        .filter(|page| page.extension() == Some("md".as_ref()))
+    {
         let (script, expected) = examples(&fs::read_to_string(&page).unwrap());
         if script.is_empty() {
             continue;
@@ -42,8 +51,13 @@ async fn every_example_prints_what_its_page_shows() {
         let programs = Path::new(env!("CARGO_BIN_EXE_termsift")).parent().unwrap();
         let script = script.replace("localhost:8080", server.url.trim_start_matches("http://"));
         let mut bash = Command::new("bash");
-        bash.args(["-ec", &script]).current_dir(&folder).env("no_proxy", "*");
-        bash.env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()));
+        bash.args(["-ec", &script])
+            .current_dir(&folder)
+            .env("no_proxy", "*");
+        bash.env(
+            "PATH",
+            format!("{}:{}", programs.display(), env::var("PATH").unwrap()),
+        );
         assert_eq!(Ran::from(&mut bash).ok(), expected, "{}", page.display());
         tried += 1;
     }

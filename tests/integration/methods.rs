@@ -16,24 +16,39 @@ use tempfile::TempDir;
 
 use crate::support::{Ran, column, termsift};
 
-const EXAMPLE: [&str; 6] =
-    ["--log", "examples/pests/log.tsv", "--seeds", "examples/pests/seeds.txt", "--pages", "examples/pests/pages.jsonl"];
+const EXAMPLE: [&str; 6] = [
+    "--log",
+    "examples/pests/log.tsv",
+    "--seeds",
+    "examples/pests/seeds.txt",
+    "--pages",
+    "examples/pests/pages.jsonl",
+];
 
-/// Runs the program with an empty data folder. A flag's value that starts with `=` is the content of a file.
+/// Runs the program with an empty data folder. A flag's value that starts with `=` is the content
+/// of a file.
 fn run(arguments: &[&str]) -> Ran {
     let folder = TempDir::new().unwrap();
     let as_file = |(at, argument): (usize, &&str)| {
-        let Some(content) = argument.strip_prefix('=') else { return argument.to_string() };
+        let Some(content) = argument.strip_prefix('=') else {
+            return argument.to_string();
+        };
         let path = folder.path().join(format!("{at}.txt"));
         fs::write(&path, content).unwrap();
         path.display().to_string()
     };
     let arguments: Vec<String> = arguments.iter().enumerate().map(as_file).collect();
-    Ran::from(termsift(&[]).args(arguments).env("TERMSIFT_DATA_DIR", folder.path().join("data")))
+    Ran::from(
+        termsift(&[])
+            .args(arguments)
+            .env("TERMSIFT_DATA_DIR", folder.path().join("data")),
+    )
 }
 
 fn mine(arguments: &[&str]) -> Vec<Value> {
-    let json: Value = serde_json::from_str(&run(&[&["mine", "--format", "json"], arguments].concat()).ok()).unwrap();
+    let json: Value =
+        serde_json::from_str(&run(&[&["mine", "--format", "json"], arguments].concat()).ok())
+            .unwrap();
     json["terms"].as_array().unwrap().clone()
 }
 
@@ -47,7 +62,10 @@ fn texts(terms: &[Value]) -> Vec<String> {
 
 #[track_caller]
 fn entry<'a>(terms: &'a [Value], term: &str) -> &'a Value {
-    terms.iter().find(|entry| entry["term"] == term).unwrap_or_else(|| panic!("no {term} in {:?}", texts(terms)))
+    terms
+        .iter()
+        .find(|entry| entry["term"] == term)
+        .unwrap_or_else(|| panic!("no {term} in {:?}", texts(terms)))
 }
 
 fn has(terms: &[Value], term: &str) -> bool {

@@ -1,5 +1,5 @@
-//! A web site on loopback that misbehaves on request and keeps a log of what it was asked. It writes HTTP by hand,
-//! since a server library would refuse to get things this wrong.
+//! A web site on loopback that misbehaves on request and keeps a log of what it was asked. It
+//! writes HTTP by hand, since a server library would refuse to get things this wrong.
 
 use std::{
     collections::HashMap,
@@ -21,8 +21,10 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
-pub const ENGLISH: &str = "The brown planthopper feeds on the sap of rice plants and spreads the grassy stunt virus.";
-pub const CHINESE: &str = "稻飞虱是水稻的主要害虫，成虫和若虫群集在稻丛下部刺吸汁液，严重时造成水稻枯死倒伏。";
+pub const ENGLISH: &str =
+    "The brown planthopper feeds on the sap of rice plants and spreads the grassy stunt virus.";
+pub const CHINESE: &str =
+    "稻飞虱是水稻的主要害虫，成虫和若虫群集在稻丛下部刺吸汁液，严重时造成水稻枯死倒伏。";
 const LAST_MODIFIED: &str = "Sun, 06 Nov 1994 08:49:37 GMT";
 
 /// Self-signed for 127.0.0.1, with the Ed25519 key whose seed is 32 sevens.
@@ -76,7 +78,11 @@ impl Site {
                 });
             }
         });
-        Self { address, log, _server: AbortOnDropHandle::new(server) }
+        Self {
+            address,
+            log,
+            _server: AbortOnDropHandle::new(server),
+        }
     }
 
     pub fn url(&self, path: &str) -> Url {
@@ -89,7 +95,9 @@ impl Site {
 
     /// `count` different URLs of one page.
     pub fn many(&self, path: &str, count: usize) -> Vec<Url> {
-        (0..count).map(|number| self.url(&format!("{path}?{number}"))).collect()
+        (0..count)
+            .map(|number| self.url(&format!("{path}?{number}")))
+            .collect()
     }
 
     pub fn hits(&self) -> Vec<Hit> {
@@ -113,16 +121,37 @@ impl Site {
 
 async fn serve(mut stream: BufReader<TcpStream>, log: &Mutex<Log>, robots: &str) -> io::Result<()> {
     const TLS_HANDSHAKE: u8 = 0x16;
-    if stream.fill_buf().await?.first().is_none_or(|&byte| byte == TLS_HANDSHAKE) {
+    if stream
+        .fill_buf()
+        .await?
+        .first()
+        .is_none_or(|&byte| byte == TLS_HANDSHAKE)
+    {
         return stream.write_all(&response(400, "", b"")).await;
     }
     let mut lines = (&mut stream).lines();
-    let path = lines.next_line().await?.unwrap_or_default().split(' ').nth(1).unwrap_or_default().to_owned();
+    let path = lines
+        .next_line()
+        .await?
+        .unwrap_or_default()
+        .split(' ')
+        .nth(1)
+        .unwrap_or_default()
+        .to_owned();
     let mut headers = HashMap::new();
-    while let Some((name, value)) = lines.next_line().await?.unwrap_or_default().split_once(": ") {
+    while let Some((name, value)) = lines
+        .next_line()
+        .await?
+        .unwrap_or_default()
+        .split_once(": ")
+    {
         headers.insert(name.to_lowercase(), value.to_owned());
     }
-    let hit = Hit { path, headers, at: Instant::now() };
+    let hit = Hit {
+        path,
+        headers,
+        at: Instant::now(),
+    };
     let earlier = {
         let hits = &mut log.lock().unwrap().hits;
         hits.push(hit.clone());
@@ -132,18 +161,28 @@ async fn serve(mut stream: BufReader<TcpStream>, log: &Mutex<Log>, robots: &str)
         // A request made through a proxy.
         path if !path.starts_with('/') => "/",
         "/robots.txt" if robots.starts_with('/') => robots,
-        "/robots.txt" => return stream.write_all(&response(200, "", robots.as_bytes())).await,
+        "/robots.txt" => {
+            return stream
+                .write_all(&response(200, "", robots.as_bytes()))
+                .await;
+        }
         path => path.split('?').next().unwrap_or_default(),
     };
     match path {
         "/hang" => stream.read_u8().await.map(drop),
-        "/endless" => stream_forever(stream, &"# more and more\n".repeat(1000), Duration::ZERO).await,
+        "/endless" => {
+            stream_forever(stream, &"# more and more\n".repeat(1000), Duration::ZERO).await
+        }
         "/trickle" => stream_forever(stream, "a", Duration::from_millis(20)).await,
         _ => stream.write_all(&answer(path, &hit, earlier)).await,
     }
 }
 
-async fn stream_forever(mut stream: BufReader<TcpStream>, text: &str, pause: Duration) -> io::Result<()> {
+async fn stream_forever(
+    mut stream: BufReader<TcpStream>,
+    text: &str,
+    pause: Duration,
+) -> io::Result<()> {
     stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n\r\nUser-agent: *\nDisallow: /private\n").await?;
     loop {
         stream.write_all(text.as_bytes()).await?;
@@ -153,8 +192,13 @@ async fn stream_forever(mut stream: BufReader<TcpStream>, text: &str, pause: Dur
 
 /// `earlier` counts the earlier requests for the same URL.
 fn answer(path: &str, hit: &Hit, earlier: usize) -> Vec<u8> {
-    let page =
-        |headers: &str| response(200, &format!("Content-Type: text/html\r\n{headers}"), html(ENGLISH).as_bytes());
+    let page = |headers: &str| {
+        response(
+            200,
+            &format!("Content-Type: text/html\r\n{headers}"),
+            html(ENGLISH).as_bytes(),
+        )
+    };
     let redirect = |to: &str| response(302, &format!("Location: {to}\r\n"), b"");
     let has = |name: &str, value: &str| hit.headers.get(name).is_some_and(|sent| sent == value);
     let (name, argument) = path[1..].split_once('/').unwrap_or((&path[1..], ""));
@@ -171,20 +215,43 @@ fn answer(path: &str, hit: &Hit, earlier: usize) -> Vec<u8> {
         "etag" => page("ETag: \"1\"\r\n"),
         "dated" if has("if-modified-since", LAST_MODIFIED) => response(304, "", b""),
         "dated" => page(&format!("Last-Modified: {LAST_MODIFIED}\r\n")),
-        "changing" => response(200, &format!("ETag: \"{earlier}\"\r\n"), format!("{ENGLISH} v{earlier}").as_bytes()),
+        "changing" => response(
+            200,
+            &format!("ETag: \"{earlier}\"\r\n"),
+            format!("{ENGLISH} v{earlier}").as_bytes(),
+        ),
         "rules" => response(200, "", b"User-agent: *\nDisallow: /private"),
         "short" => b"HTTP/1.1 200 OK\r\nContent-Length: 9000\r\n\r\n<p>The brown".into(),
         "noise" => b"\x00\x01 this is not HTTP\r\n\r\n".into(),
-        "gzip" => response(200, "Content-Encoding: gzip\r\n", &gzip(html(ENGLISH).as_bytes())),
-        "bomb" => response(200, "Content-Encoding: gzip\r\n", &gzip(&vec![b' '; 4 << 20])),
+        "gzip" => response(
+            200,
+            "Content-Encoding: gzip\r\n",
+            &gzip(html(ENGLISH).as_bytes()),
+        ),
+        "bomb" => response(
+            200,
+            "Content-Encoding: gzip\r\n",
+            &gzip(&vec![b' '; 4 << 20]),
+        ),
         "bad-gzip" => page("Content-Encoding: gzip\r\n"),
         "image" => response(200, "Content-Type: image/png\r\n", b"\x89PNG\r\n\x1a\n"),
-        "soft-404" => response(200, "Content-Type: text/html\r\n", b"<title>Page not found</title><p>Sorry.</p>"),
+        "soft-404" => response(
+            200,
+            "Content-Type: text/html\r\n",
+            b"<title>Page not found</title><p>Sorry.</p>",
+        ),
         "charset" => {
             let (actual, label) = argument.split_once('/').unwrap();
             let text = html(CHINESE).replace("<head>", &format!("<head><meta charset={label}>"));
-            let bytes = encoding_rs::Encoding::for_label(actual.as_bytes()).unwrap().encode(&text).0;
-            response(200, &format!("Content-Type: text/html; charset={label}\r\n"), &bytes)
+            let bytes = encoding_rs::Encoding::for_label(actual.as_bytes())
+                .unwrap()
+                .encode(&text)
+                .0;
+            response(
+                200,
+                &format!("Content-Type: text/html; charset={label}\r\n"),
+                &bytes,
+            )
         }
         _ => page(""),
     }
@@ -198,7 +265,10 @@ fn html(sentence: &str) -> String {
 }
 
 fn response(status: u16, headers: &str, body: &[u8]) -> Vec<u8> {
-    let head = format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n", body.len());
+    let head = format!(
+        "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n",
+        body.len()
+    );
     [head.as_bytes(), body].concat()
 }
 
@@ -210,23 +280,38 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// The address of a page on an HTTPS server whose certificate is `CERTIFICATE`.
 pub fn self_signed_site() -> Url {
-    const PKCS8_ED25519: &[u8] = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+    const PKCS8_ED25519: &[u8] =
+        b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
     let key = PrivatePkcs8KeyDer::from([PKCS8_ED25519, &[7; 32]].concat());
     let certificate = BASE64_STANDARD.decode(CERTIFICATE).unwrap();
     // Making a client installs the process's provider.
     drop(guarded_client(&Networks::default()));
     let provider = CryptoProvider::get_default().unwrap().clone();
-    let builder = rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
-    let config = builder.with_no_client_auth().with_single_cert(vec![certificate.into()], key.into());
+    let builder = rustls::ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap();
+    let config = builder
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate.into()], key.into());
     let config = Arc::new(config.unwrap());
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("https://{}/page", listener.local_addr().unwrap()).parse().unwrap();
+    let url = format!("https://{}/page", listener.local_addr().unwrap())
+        .parse()
+        .unwrap();
     std::thread::spawn(move || {
         for socket in listener.incoming().flatten() {
-            let mut stream = rustls::StreamOwned::new(rustls::ServerConnection::new(config.clone()).unwrap(), socket);
+            let mut stream = rustls::StreamOwned::new(
+                rustls::ServerConnection::new(config.clone()).unwrap(),
+                socket,
+            );
             // The end of the request's head, unless the client has refused the certificate.
-            if io::BufRead::lines(&mut stream).map_while(Result::ok).any(|line| line.is_empty()) {
-                _ = stream.write_all(&response(200, "", html(ENGLISH).as_bytes())).and_then(|()| stream.flush());
+            if io::BufRead::lines(&mut stream)
+                .map_while(Result::ok)
+                .any(|line| line.is_empty())
+            {
+                _ = stream
+                    .write_all(&response(200, "", html(ENGLISH).as_bytes()))
+                    .and_then(|()| stream.flush());
             }
         }
     });

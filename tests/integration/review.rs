@@ -25,21 +25,36 @@ async fn with_glossary(flags: &[&str]) -> Server {
 }
 
 async fn propose(client: &Client, terms: Value) -> Reply {
-    client.post_json(&format!("{GLOSSARY}/terms"), json!({"terms": terms})).await
+    client
+        .post_json(&format!("{GLOSSARY}/terms"), json!({"terms": terms}))
+        .await
 }
 
 /// Gives terms one status, and returns the id of the change.
 async fn decide(client: &Client, status: &str, terms: &[&str]) -> String {
-    propose(client, terms.iter().map(|term| json!({"term": term, "status": status})).collect()).await.id()
+    propose(
+        client,
+        terms
+            .iter()
+            .map(|term| json!({"term": term, "status": status}))
+            .collect(),
+    )
+    .await
+    .id()
 }
 
 async fn undo(client: &Client, change: &str) -> Reply {
-    client.post(&format!("{GLOSSARY}/changes/{change}/undo")).await
+    client
+        .post(&format!("{GLOSSARY}/changes/{change}/undo"))
+        .await
 }
 
 /// The terms that a path lists.
 async fn terms(client: &Client, path: &str) -> Vec<String> {
-    column(client.get(path).await.json()["terms"].as_array().unwrap(), "term")
+    column(
+        client.get(path).await.json()["terms"].as_array().unwrap(),
+        "term",
+    )
 }
 
 async fn having(client: &Client, status: &str) -> Vec<String> {

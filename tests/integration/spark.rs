@@ -1,4 +1,5 @@
-//! Jobs on a real Spark with two executors. One test holds them all, since a cluster takes a while to start.
+//! Jobs on a real Spark with two executors. One test holds them all, since a cluster takes a while
+//! to start.
 
 use std::{
     collections::HashSet,
@@ -12,7 +13,9 @@ use std::{
 
 use serde_json::{Value, json};
 use spark_connect_core::{ChannelBuilder, SparkConnectClient};
-use spark_connect_proto::{ExecutePlanRequest, Plan, Relation, Sql, plan::OpType, relation::RelType};
+use spark_connect_proto::{
+    ExecutePlanRequest, Plan, Relation, Sql, plan::OpType, relation::RelType,
+};
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -37,21 +40,51 @@ impl Spark {
         let folder = TempDir::new().unwrap();
         let [port, ui_port] = free_ports();
         let mut command = Command::new(home.join("bin/spark-submit"));
-        command.env("SPARK_HOME", &home).env("SPARK_LOCAL_DIRS", folder.path());
-        command.envs([("SPARK_LOCAL_IP", "127.0.0.1"), ("SPARK_SCALA_VERSION", "2.13")]);
-        command.args(["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]);
-        command.args(["--master", "local-cluster[2,1,1024]", "--driver-memory", "2g"]);
+        command
+            .env("SPARK_HOME", &home)
+            .env("SPARK_LOCAL_DIRS", folder.path());
+        command.envs([
+            ("SPARK_LOCAL_IP", "127.0.0.1"),
+            ("SPARK_SCALA_VERSION", "2.13"),
+        ]);
+        command.args([
+            "--class",
+            "org.apache.spark.sql.connect.service.SparkConnectServer",
+        ]);
+        command.args([
+            "--master",
+            "local-cluster[2,1,1024]",
+            "--driver-memory",
+            "2g",
+        ]);
         let settings = format!(
             "connect.grpc.binding.address=127.0.0.1 connect.grpc.binding.port={port} ui.port={ui_port} sql.shuffle.partitions=2"
         );
         // Small jobs end before the optimising compiler has paid for itself.
-        command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        command.env(
+            "JAVA_TOOL_OPTIONS",
+            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+        );
         // Dates must not depend on the cluster's time zone.
         command.args(["--conf", "spark.sql.session.timeZone=Asia/Shanghai"]);
-        command.args(settings.split(' ').flat_map(|setting| ["--conf".into(), format!("spark.{setting}")]));
-        let spark = Self { daemon: Daemon::spawn(&mut command, folder), port, ui_port };
-        until("Spark", async || TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
-        until("two executors", async || (spark.status("executors").await.len() == 3).then_some(())).await;
+        command.args(
+            settings
+                .split(' ')
+                .flat_map(|setting| ["--conf".into(), format!("spark.{setting}")]),
+        );
+        let spark = Self {
+            daemon: Daemon::spawn(&mut command, folder),
+            port,
+            ui_port,
+        };
+        until("Spark", async || {
+            TcpStream::connect(("127.0.0.1", port)).await.ok()
+        })
+        .await;
+        until("two executors", async || {
+            (spark.status("executors").await.len() == 3).then_some(())
+        })
+        .await;
         spark
     }
 
@@ -60,20 +93,42 @@ impl Spark {
     }
 
     fn path(&self, name: &str) -> String {
-        self.daemon.folder.path().join("lake").join(name).to_str().unwrap().into()
+        self.daemon
+            .folder
+            .path()
+            .join("lake")
+            .join(name)
+            .to_str()
+            .unwrap()
+            .into()
     }
 
     fn write(&self, name: &str, text: &str) -> String {
         fs::create_dir_all(Path::new(&self.path(name)).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).map(|()| self.path(name)).unwrap()
+        fs::write(self.path(name), text)
+            .map(|()| self.path(name))
+            .unwrap()
     }
 
     async fn execute(&self, query: &str) {
-        let client = SparkConnectClient::connect(&ChannelBuilder::parse(&self.url()).unwrap()).await.unwrap();
-        let sql =
-            Relation { common: None, rel_type: Some(RelType::Sql(Sql { query: query.into(), ..Sql::default() })) };
-        let plan = Some(Plan { op_type: Some(OpType::Root(sql)) });
-        let request = ExecutePlanRequest { session_id: client.session_id().into(), plan, ..Default::default() };
+        let client = SparkConnectClient::connect(&ChannelBuilder::parse(&self.url()).unwrap())
+            .await
+            .unwrap();
+        let sql = Relation {
+            common: None,
+            rel_type: Some(RelType::Sql(Sql {
+                query: query.into(),
+                ..Sql::default()
+            })),
+        };
+        let plan = Some(Plan {
+            op_type: Some(OpType::Root(sql)),
+        });
+        let request = ExecutePlanRequest {
+            session_id: client.session_id().into(),
+            plan,
+            ..Default::default()
+        };
         let mut responses = client.execute_plan(request).await.unwrap();
         while responses.message().await.unwrap().is_some() {}
     }
@@ -83,11 +138,18 @@ impl Spark {
         termsift::crawl::install_crypto();
         let url = format!("http://127.0.0.1:{}/api/v1/applications", self.ui_port);
         let get = async |url: &str| {
-            serde_json::from_slice(&send(reqwest::Client::new().get(url)).await.bytes).unwrap_or_default()
+            serde_json::from_slice(&send(reqwest::Client::new().get(url)).await.bytes)
+                .unwrap_or_default()
         };
         let applications: Vec<Value> = get(&url).await;
-        get(&format!("{url}/{}/{what}", applications.first().and_then(|first| first["id"].as_str()).unwrap_or("none")))
-            .await
+        get(&format!(
+            "{url}/{}/{what}",
+            applications
+                .first()
+                .and_then(|first| first["id"].as_str())
+                .unwrap_or("none")
+        ))
+        .await
     }
 
     /// A URL that leads to the cluster, and all that the cluster has sent through it.
@@ -101,11 +163,17 @@ impl Spark {
             while let Ok((client, _)) = listener.accept().await {
                 let (mut asked, mut answer) = client.into_split();
                 let record = Arc::clone(&record);
-                let (mut answered, mut ask) = TcpStream::connect(("127.0.0.1", port)).await.unwrap().into_split();
+                let (mut answered, mut ask) = TcpStream::connect(("127.0.0.1", port))
+                    .await
+                    .unwrap()
+                    .into_split();
                 tokio::spawn(async move { tokio::io::copy(&mut asked, &mut ask).await });
                 tokio::spawn(async move {
                     let mut bytes = Vec::with_capacity(1 << 16);
-                    while answered.read_buf(&mut bytes).await.is_ok_and(|length| length > 0)
+                    while answered
+                        .read_buf(&mut bytes)
+                        .await
+                        .is_ok_and(|length| length > 0)
                         && answer.write_all(&bytes).await.is_ok()
                     {
                         record.lock().unwrap().append(&mut bytes);
@@ -117,7 +185,8 @@ impl Spark {
     }
 }
 
-/// Simulated clicks on 20 topics. A topic's queries share its words, its pages and its users, with some noise.
+/// Simulated clicks on 20 topics. A topic's queries share its words, its pages and its users, with
+/// some noise.
 fn topical_log() -> String {
     let mut draws = (0u64..).map(|draw| termsift_input::strings::hash(draw.to_le_bytes()));
     let mut below = |bound: u64| draws.next().unwrap() % bound;
@@ -126,9 +195,22 @@ fn topical_log() -> String {
         for _ in 0..=below(3) {
             let topic = if below(20) == 0 { below(20) } else { user % 20 };
             let query = below(400) * below(400) / 400;
-            let page = if below(2) == 0 { format!("own{query}") } else { below(150).to_string() };
-            let words = format!("topic{topic}word{} topic{topic}kind{}", query % 40, query / 40);
-            writeln!(log, "person{user}\t{words}\t/{topic}/{page}\t2024-05-0{}", 1 + below(3)).unwrap();
+            let page = if below(2) == 0 {
+                format!("own{query}")
+            } else {
+                below(150).to_string()
+            };
+            let words = format!(
+                "topic{topic}word{} topic{topic}kind{}",
+                query % 40,
+                query / 40
+            );
+            writeln!(
+                log,
+                "person{user}\t{words}\t/{topic}/{page}\t2024-05-0{}",
+                1 + below(3)
+            )
+            .unwrap();
         }
     }
     log
@@ -144,10 +226,18 @@ async fn a_whole_log_ranks_as_its_upload_does(spark: &Spark) {
     let (url, heard) = spark.tapped().await;
     let [seeds, pages] = ["seeds.txt", "pages.jsonl"].map(example);
     let server = Server::with(&["--spark-url", &url, "--spark-allow", &spark.path("")]).await;
-    let on_spark =
-        form(&[("seeds", &seeds), ("pages", &pages)], manifold(json!({"spark_log": spark.path("example.tsv")})));
-    let uploaded =
-        form(&[("log", &format!("{header}\n{rows}{odd}")), ("seeds", &seeds), ("pages", &pages)], manifold(json!({})));
+    let on_spark = form(
+        &[("seeds", &seeds), ("pages", &pages)],
+        manifold(json!({"spark_log": spark.path("example.tsv")})),
+    );
+    let uploaded = form(
+        &[
+            ("log", &format!("{header}\n{rows}{odd}")),
+            ("seeds", &seeds),
+            ("pages", &pages),
+        ],
+        manifold(json!({})),
+    );
     let on_spark = server.submit(on_spark).await;
     let uploaded = server.mine(uploaded).await;
     let job = succeeded(&server, &on_spark).await;
@@ -155,94 +245,200 @@ async fn a_whole_log_ranks_as_its_upload_does(spark: &Spark) {
 
     let skips = json!([{"reason": "wrong_columns", "rows": 2, "first_lines": []}, {"reason": "no_query", "rows": 1, "first_lines": []}]);
     assert_eq!(job["report"]["files"][0]["skipped"], skips);
-    ["rows_read", "users", "urls"].iter().for_each(|count| assert_eq!(job["report"][count], expected["report"][count]));
-    assert!(job["warnings"].to_string().contains("ranked a neighbourhood") && job["log_id"].is_null());
+    ["rows_read", "users", "urls"]
+        .iter()
+        .for_each(|count| assert_eq!(job["report"][count], expected["report"][count]));
+    assert!(
+        job["warnings"]
+            .to_string()
+            .contains("ranked a neighbourhood")
+            && job["log_id"].is_null()
+    );
     for (list, field) in [("queries", "query"), ("terms", "term")] {
         let ours = server.results(&on_spark, list).await;
         let exact = server.results(&uploaded, list).await;
         assert_eq!(ours.len(), exact.len());
         for item in &exact {
-            let same = ours.iter().find(|other| other[field] == item[field]).unwrap();
-            assert!((same["score"].as_f64().unwrap() / item["score"].as_f64().unwrap() - 1.0).abs() < 1e-4, "{item}");
+            let same = ours
+                .iter()
+                .find(|other| other[field] == item[field])
+                .unwrap();
+            assert!(
+                (same["score"].as_f64().unwrap() / item["score"].as_f64().unwrap() - 1.0).abs()
+                    < 1e-4,
+                "{item}"
+            );
         }
     }
-    let scans = spark.status("stages").await.into_iter().filter(|stage| stage["inputRecords"] == 123 + 7).count();
+    let scans = spark
+        .status("stages")
+        .await
+        .into_iter()
+        .filter(|stage| stage["inputRecords"] == 123 + 7)
+        .count();
     assert!((3..=4).contains(&scans), "the log was read {scans} times");
     let heard = String::from_utf8_lossy(&heard.lock().unwrap()).into_owned();
-    assert!(log.contains("secret-person") && heard.contains("稻飞虱") && !heard.contains("secret-person"));
+    assert!(
+        log.contains("secret-person")
+            && heard.contains("稻飞虱")
+            && !heard.contains("secret-person")
+    );
 }
 
 fn titles_are_mined_and_a_bot_is_left_out_as_in_an_upload(spark: &Spark) {
-    let titled = |row: &str| Some(format!("{}\t{}的危害与防治\n", row.rsplit_once('\t')?.0, row.split('\t').nth(1)?));
-    let rows: String = example("log.tsv").lines().skip(1).filter_map(titled).collect();
-    let bot: String = (0..600).map(|number| format!("bot\t稻飞虱防治广告{number}\t赌场\n")).collect();
+    let titled = |row: &str| {
+        Some(format!(
+            "{}\t{}的危害与防治\n",
+            row.rsplit_once('\t')?.0,
+            row.split('\t').nth(1)?
+        ))
+    };
+    let rows: String = example("log.tsv")
+        .lines()
+        .skip(1)
+        .filter_map(titled)
+        .collect();
+    let bot: String = (0..600)
+        .map(|number| format!("bot\t稻飞虱防治广告{number}\t赌场\n"))
+        .collect();
     let path = spark.write("titled.tsv", &format!("user\tquery\ttitle\n{rows}{bot}"));
     let url = spark.url();
     let mine = |source: &[&str]| {
         let ran = cli(&[&["mine", "--seeds", "examples/pests/seeds.txt"], source].concat());
         assert!(ran.stderr.contains("1, with 600 searches"), "{ran:?}");
-        let mut terms: Vec<String> = ran.ok().lines().map(|line| line.split('\t').next().unwrap().into()).collect();
+        let mut terms: Vec<String> = ran
+            .ok()
+            .lines()
+            .map(|line| line.split('\t').next().unwrap().into())
+            .collect();
         terms.sort();
         terms
     };
     let terms = mine(&["--spark-url", &url, "--spark-log", &path]);
-    assert!(terms.contains(&"稻飞虱".into()) && !terms.contains(&"赌场".into()), "{terms:?}");
+    assert!(
+        terms.contains(&"稻飞虱".into()) && !terms.contains(&"赌场".into()),
+        "{terms:?}"
+    );
     assert_eq!(terms, mine(&["--log", &path]));
 }
 
 fn counts_and_dates_are_read_as_in_an_upload(spark: &Spark) {
     cells::assert_every_case_passes(|log| {
-        vec!["--spark-url".into(), spark.url(), "--spark-log".into(), spark.write("cells.tsv", log)]
+        vec![
+            "--spark-url".into(),
+            spark.url(),
+            "--spark-log".into(),
+            spark.write("cells.tsv", log),
+        ]
     });
 }
 
 async fn a_neighbourhood_holds_the_best_queries_of_the_whole(spark: &Spark) {
     let tsv = spark.write("topics.tsv", &topical_log());
-    let seeds = spark.write("seeds.txt", "topic3word0 topic3kind0\ntopic3word1 topic3kind1\nTopic3word2 topic3kind2");
-    spark.execute(&format!("create table raw using csv options (path '{tsv}', sep '\t', header true)")).await;
-    let table = format!("create table topics using parquet partitioned by (day) location '{}'", spark.path("topics"));
-    spark.execute(&format!("{table} as select user as `User ID`, query as `a``; b`, url, day::date from raw")).await;
-    for (method, source) in [("manifold", "topics".into()), ("auto", spark.path("topics"))] {
-        let common = ["queries", "--method", method, "--seeds", &seeds, "--top", "200", "--since", "2024-05-02"];
+    let seeds = spark.write(
+        "seeds.txt",
+        "topic3word0 topic3kind0\ntopic3word1 topic3kind1\nTopic3word2 topic3kind2",
+    );
+    spark
+        .execute(&format!(
+            "create table raw using csv options (path '{tsv}', sep '\t', header true)"
+        ))
+        .await;
+    let table = format!(
+        "create table topics using parquet partitioned by (day) location '{}'",
+        spark.path("topics")
+    );
+    spark
+        .execute(&format!(
+            "{table} as select user as `User ID`, query as `a``; b`, url, day::date from raw"
+        ))
+        .await;
+    for (method, source) in [
+        ("manifold", "topics".into()),
+        ("auto", spark.path("topics")),
+    ] {
+        let common = [
+            "queries",
+            "--method",
+            method,
+            "--seeds",
+            &seeds,
+            "--top",
+            "200",
+            "--since",
+            "2024-05-02",
+        ];
         let exact = cli(&[&common[..], &["--log", &tsv]].concat()).ok();
-        let on_spark =
-            ["--spark-url", &spark.url(), "--spark-log", &source, "--neighbourhood", "1000", "--columns", "query=2"];
-        let arguments: Vec<String> = common.into_iter().chain(on_spark).map(String::from).collect();
+        let on_spark = [
+            "--spark-url",
+            &spark.url(),
+            "--spark-log",
+            &source,
+            "--neighbourhood",
+            "1000",
+            "--columns",
+            "query=2",
+        ];
+        let arguments: Vec<String> = common
+            .into_iter()
+            .chain(on_spark)
+            .map(String::from)
+            .collect();
         let run = move || cli(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
         let ran = tokio::task::spawn_blocking(run).await.unwrap();
         assert!(ran.stderr.contains("1000 of the log's"), "{ran:?}");
         let queries = |text: &str| {
-            text.lines().filter_map(|line| Some(line.split_once('\t')?.0.to_owned())).collect::<HashSet<_>>()
+            text.lines()
+                .filter_map(|line| Some(line.split_once('\t')?.0.to_owned()))
+                .collect::<HashSet<_>>()
         };
         let shared = queries(&ran.ok()).intersection(&queries(&exact)).count();
         assert!(shared >= 190, "{method} has {shared} of the best 200");
     }
 }
 
-/// Spark hangs up on some clients after two minutes. The view sleeps until a set time, so only its first scan is slow.
+/// Spark hangs up on some clients after two minutes. The view sleeps until a set time, so only its
+/// first scan is slow.
 async fn a_long_statement_gives_its_rows_and_another_can_be_cancelled(spark: &Spark) {
     let view = async |name: &str, seconds: i64| {
         let end = chrono::Utc::now().timestamp_millis() + 1000 * seconds;
-        let sleep = format!("java_method('java.lang.Thread', 'sleep', greatest(id, {end} - unix_millis(now())))");
+        let sleep = format!(
+            "java_method('java.lang.Thread', 'sleep', greatest(id, {end} - unix_millis(now())))"
+        );
         let rows = format!(
             "select stack(2, 'rice', '/a', 'oats', '/a') as (query, url) from range(0, 1, 1, 1) where {sleep} is not null"
         );
-        spark.execute(&format!("create view slow.{name} as {rows}")).await;
+        spark
+            .execute(&format!("create view slow.{name} as {rows}"))
+            .await;
     };
     let server = Server::with(&["--spark-url", &spark.url(), "--spark-allow", "slow.*"]).await;
     let submit = async |table: &str| {
-        let options = json!({"spark_log": table, "crawl": false, "method": "pos-frequency", "min_users": 1});
-        server.post_json("/jobs", json!({"seeds": ["rice"], "options": options})).await
+        let options =
+            json!({"spark_log": table, "crawl": false, "method": "pos-frequency", "min_users": 1});
+        server
+            .post_json("/jobs", json!({"seeds": ["rice"], "options": options}))
+            .await
     };
-    assert!(submit("topics").await.problem(422, "invalid_options").contains("--spark-allow"));
+    assert!(
+        submit("topics")
+            .await
+            .problem(422, "invalid_options")
+            .contains("--spark-allow")
+    );
     spark.execute("create database slow").await;
-    assert_eq!(server.ended(&submit("slow.absent").await.id()).await["error"]["code"], "unreadable_input");
+    assert_eq!(
+        server.ended(&submit("slow.absent").await.id()).await["error"]["code"],
+        "unreadable_input"
+    );
 
     view("endless", 3600).await;
     let id = submit("slow.endless").await.id();
     let is_running = async |wanted: bool| {
-        until("Spark's jobs", async || (spark.status("jobs?status=running").await.is_empty() != wanted).then_some(()))
-            .await
+        until("Spark's jobs", async || {
+            (spark.status("jobs?status=running").await.is_empty() != wanted).then_some(())
+        })
+        .await
     };
     is_running(true).await;
     server.post(&format!("/jobs/{id}/cancel")).await.json();
@@ -258,7 +454,11 @@ async fn a_long_statement_gives_its_rows_and_another_can_be_cancelled(spark: &Sp
             if !job["finished_at"].is_null() || started.elapsed() > Duration::from_secs(600) {
                 return seen;
             }
-            seen.extend(job["progress"]["done"].as_u64().filter(|_| job["progress"]["total"] == 100));
+            seen.extend(
+                job["progress"]["done"]
+                    .as_u64()
+                    .filter(|_| job["progress"]["total"] == 100),
+            );
         }
     };
     let (seen, ()) = tokio::join!(look, async {
@@ -266,8 +466,14 @@ async fn a_long_statement_gives_its_rows_and_another_can_be_cancelled(spark: &Sp
         a_whole_log_ranks_as_its_upload_does(spark).await;
     });
     server.succeeded(&id).await;
-    assert!(started.elapsed() > Duration::from_secs(130) && seen.len() > 2, "{seen:?}");
-    assert_eq!(column(&server.results(&id, "queries").await, "query"), ["rice", "oats"]);
+    assert!(
+        started.elapsed() > Duration::from_secs(130) && seen.len() > 2,
+        "{seen:?}"
+    );
+    assert_eq!(
+        column(&server.results(&id, "queries").await, "query"),
+        ["rice", "oats"]
+    );
 }
 
 /// Waits for as long as a job that shares a small cluster may take.
@@ -287,18 +493,35 @@ async fn jobs_run_on_a_cluster_and_leave_nothing_cached() {
     counts_and_dates_are_read_as_in_an_upload(&spark);
     a_neighbourhood_holds_the_best_queries_of_the_whole(&spark).await;
     let tables = column(&spark.status("storage/rdd").await, "name");
-    assert!(!tables.iter().any(|name| name.contains("In-memory table")), "{tables:?}");
+    assert!(
+        !tables.iter().any(|name| name.contains("In-memory table")),
+        "{tables:?}"
+    );
 }
 
 #[tokio::test]
 async fn a_cluster_that_is_down_fails_the_job_and_it_can_be_retried() {
     let socket = tokio::net::TcpSocket::new_v4().unwrap();
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let server =
-        Server::with(&["--spark-url", &format!("sc://{}", socket.local_addr().unwrap()), "--spark-allow", "clicks"])
-            .await;
-    let id = server.post_json("/jobs", json!({"seeds": ["rice"], "options": {"spark_log": "clicks"}})).await.id();
+    let server = Server::with(&[
+        "--spark-url",
+        &format!("sc://{}", socket.local_addr().unwrap()),
+        "--spark-allow",
+        "clicks",
+    ])
+    .await;
+    let id = server
+        .post_json(
+            "/jobs",
+            json!({"seeds": ["rice"], "options": {"spark_log": "clicks"}}),
+        )
+        .await
+        .id();
     let error = server.ended(&id).await["error"].clone();
-    assert!(error["code"] == "spark_failed" && error["detail"].to_string().contains("cannot be reached"), "{error}");
+    assert!(
+        error["code"] == "spark_failed"
+            && error["detail"].to_string().contains("cannot be reached"),
+        "{error}"
+    );
     assert_eq!(server.post(&format!("/jobs/{id}/retry")).await.status, 202);
 }

@@ -1,4 +1,5 @@
-//! What the tests share: the real program as a command or a server, a database for each test, and a small HTTP client.
+//! What the tests share: the real program as a command or a server, a database for each test, and a
+//! small HTTP client.
 //!
 //! ```ignore
 //! let server = Server::start().await;
@@ -59,30 +60,48 @@ pub fn example(name: &str) -> String {
 /// A multipart body of files, each named after its part, and the options.
 pub fn form(files: &[(&str, &str)], options: Value) -> Form {
     let file = |form: Form, &(name, text): &(&str, &str)| {
-        form.part(name.to_owned(), Part::text(text.to_owned()).file_name(name.to_owned()))
+        form.part(
+            name.to_owned(),
+            Part::text(text.to_owned()).file_name(name.to_owned()),
+        )
     };
-    files.iter().fold(Form::new(), file).text("options", options.to_string())
+    files
+        .iter()
+        .fold(Form::new(), file)
+        .text("options", options.to_string())
 }
 
 /// `options`, with the method `manifold` unless they name another.
 pub fn manifold(mut options: Value) -> Value {
-    options.as_object_mut().unwrap().entry("method").or_insert(json!("manifold"));
+    options
+        .as_object_mut()
+        .unwrap()
+        .entry("method")
+        .or_insert(json!("manifold"));
     options
 }
 
 /// The example with its supplied pages, for the method `manifold` unless `options` name another.
 pub fn pests(options: Value) -> Form {
     let [log, seeds, pages] = ["log.tsv", "seeds.txt", "pages.jsonl"].map(example);
-    form(&[("log", &log), ("seeds", &seeds), ("pages", &pages)], manifold(options))
+    form(
+        &[("log", &log), ("seeds", &seeds), ("pages", &pages)],
+        manifold(options),
+    )
 }
 
 /// The program, in the repository's folder and without the developer's own settings.
 pub fn termsift(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_termsift"));
-    for (name, _) in env::vars().filter(|(name, _)| name.starts_with("TERMSIFT_") && name != "TERMSIFT_POSTGRES_BIN") {
+    for (name, _) in env::vars()
+        .filter(|(name, _)| name.starts_with("TERMSIFT_") && name != "TERMSIFT_POSTGRES_BIN")
+    {
         command.env_remove(name);
     }
-    command.args(arguments).current_dir(repository("")).stdin(Stdio::null());
+    command
+        .args(arguments)
+        .current_dir(repository(""))
+        .stdin(Stdio::null());
     command
 }
 
@@ -98,7 +117,11 @@ impl Ran {
     pub fn from(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     /// The standard output of a command that must have succeeded.
@@ -111,7 +134,10 @@ impl Ran {
     /// Asserts that the command failed, and that its message holds `words`.
     #[track_caller]
     pub fn fails(self, code: i32, words: &str) {
-        assert!(self.code == Some(code) && self.stderr.contains(words), "{self:?}");
+        assert!(
+            self.code == Some(code) && self.stderr.contains(words),
+            "{self:?}"
+        );
     }
 }
 
@@ -122,7 +148,15 @@ pub fn cli(arguments: &[&str]) -> Ran {
 
 /// Runs the embedded cluster of a data folder in this process.
 pub async fn open_cluster(data_dir: &Path) -> Cluster {
-    Cluster::open(data_dir, env::var_os("TERMSIFT_POSTGRES_BIN").map(PathBuf::from).as_deref(), false).await.unwrap()
+    Cluster::open(
+        data_dir,
+        env::var_os("TERMSIFT_POSTGRES_BIN")
+            .map(PathBuf::from)
+            .as_deref(),
+        false,
+    )
+    .await
+    .unwrap()
 }
 
 /// One cluster serves all the tests of a process, since making one takes a second.
@@ -144,19 +178,29 @@ pub async fn database_url() -> String {
         }
         let data_dir = folder.path().to_owned();
         *SHARED.lock().unwrap() = Some((cluster, folder));
-        // SAFETY: `stop` does not unwind. Statics are never dropped, so nothing else would remove the folder.
+        // SAFETY: `stop` does not unwind. Statics are never dropped, so nothing else would remove
+        // the folder.
         unsafe { libc::atexit(stop) };
         data_dir
     };
     let data_dir = STARTED.get_or_init(start).await;
     let name = format!("test_{}", uuid::Uuid::new_v4().simple());
-    let mut connection = connect_options(&cluster_url(data_dir, "postgres")).connect().await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(format!("create database {name}"))).execute(&mut connection).await.unwrap();
+    let mut connection = connect_options(&cluster_url(data_dir, "postgres"))
+        .connect()
+        .await
+        .unwrap();
+    sqlx::raw_sql(AssertSqlSafe(format!("create database {name}")))
+        .execute(&mut connection)
+        .await
+        .unwrap();
     cluster_url(data_dir, &name)
 }
 
 fn cluster_url(data_dir: &Path, database: &str) -> String {
-    format!("postgres:///{database}?user=termsift&port=5432&host={}", data_dir.join("postgres").display())
+    format!(
+        "postgres:///{database}?user=termsift&port=5432&host={}",
+        data_dir.join("postgres").display()
+    )
 }
 
 fn connect_options(url: &str) -> sqlx::postgres::PgConnectOptions {
@@ -164,7 +208,9 @@ fn connect_options(url: &str) -> sqlx::postgres::PgConnectOptions {
 }
 
 pub fn pool(url: &str) -> PgPool {
-    sqlx::postgres::PgPoolOptions::new().acquire_timeout(PATIENCE).connect_lazy_with(connect_options(url))
+    sqlx::postgres::PgPoolOptions::new()
+        .acquire_timeout(PATIENCE)
+        .connect_lazy_with(connect_options(url))
 }
 
 /// A new database with termsift's tables.
@@ -174,7 +220,8 @@ pub async fn database() -> PgPool {
     pool(&url)
 }
 
-/// A running `serve` or `worker`. It is killed when dropped, and shows its log if the test has failed.
+/// A running `serve` or `worker`. It is killed when dropped, and shows its log if the test has
+/// failed.
 pub struct Process {
     child: Child,
     log: NamedTempFile,
@@ -183,7 +230,10 @@ pub struct Process {
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        Self { child: command.stderr(log.reopen().unwrap()).spawn().unwrap(), log }
+        Self {
+            child: command.stderr(log.reopen().unwrap()).spawn().unwrap(),
+            log,
+        }
     }
 
     pub fn log(&self) -> String {
@@ -193,13 +243,20 @@ impl Process {
     /// The log lines so far that have this message.
     pub fn lines(&self, message: &str) -> Vec<Value> {
         let log = self.log();
-        log.lines().filter_map(|line| line.parse::<Value>().ok()).filter(|line| line["message"] == message).collect()
+        log.lines()
+            .filter_map(|line| line.parse::<Value>().ok())
+            .filter(|line| line["message"] == message)
+            .collect()
     }
 
     /// Waits for a log line with this message.
     pub async fn logged(&mut self, message: &str) -> Value {
         until(message, async || {
-            assert_eq!(self.child.try_wait().unwrap(), None, "it ended before it logged {message:?}");
+            assert_eq!(
+                self.child.try_wait().unwrap(),
+                None,
+                "it ended before it logged {message:?}"
+            );
             self.lines(message).pop()
         })
         .await
@@ -216,7 +273,10 @@ impl Process {
     }
 
     pub async fn ended(&mut self) -> ExitStatus {
-        until("the process to end", async || self.child.try_wait().unwrap()).await
+        until("the process to end", async || {
+            self.child.try_wait().unwrap()
+        })
+        .await
     }
 }
 
@@ -229,8 +289,8 @@ impl Drop for Process {
     }
 }
 
-/// `termsift serve` on a free port, with a data folder and a database of its own. It derefs to a keyless [`Client`].
-/// Its crawler and its webhooks can reach loopback and nothing else.
+/// `termsift serve` on a free port, with a data folder and a database of its own. It derefs to a
+/// keyless [`Client`]. Its crawler and its webhooks can reach loopback and nothing else.
 pub struct Server {
     pub process: Process,
     pub client: Client,
@@ -246,20 +306,31 @@ pub struct Place {
 
 impl Place {
     pub fn embedded() -> Self {
-        Self { data: TempDir::new().unwrap(), external: None }
+        Self {
+            data: TempDir::new().unwrap(),
+            external: None,
+        }
     }
 
     pub async fn external() -> Self {
-        Self { data: TempDir::new().unwrap(), external: Some(database_url().await) }
+        Self {
+            data: TempDir::new().unwrap(),
+            external: Some(database_url().await),
+        }
     }
 
     /// Another data folder, on the same database.
     pub fn sibling(&self) -> Self {
-        Self { data: TempDir::new().unwrap(), external: Some(self.database_url()) }
+        Self {
+            data: TempDir::new().unwrap(),
+            external: Some(self.database_url()),
+        }
     }
 
     pub fn database_url(&self) -> String {
-        self.external.clone().unwrap_or_else(|| cluster_url(self.data.path(), "postgres"))
+        self.external
+            .clone()
+            .unwrap_or_else(|| cluster_url(self.data.path(), "postgres"))
     }
 
     /// The program, set up through its environment to use this place.
@@ -272,7 +343,11 @@ impl Place {
             ("TERMSIFT_CRAWL_DELAY_MS", "0"),
             ("TERMSIFT_CRAWL_TIMEOUT", "5m"),
         ]);
-        command.envs(self.external.iter().map(|url| ("TERMSIFT_DATABASE_URL", url)));
+        command.envs(
+            self.external
+                .iter()
+                .map(|url| ("TERMSIFT_DATABASE_URL", url)),
+        );
         command
     }
 
@@ -288,16 +363,38 @@ impl Place {
 
     pub async fn serve_by(self, command: &mut Command) -> Server {
         let mut process = Process::spawn(command);
-        let url = process.logged("listening").await["url"].as_str().unwrap().to_owned();
-        let http = guarded_client(&LOOPBACK.parse().unwrap()).timeout(2 * PATIENCE).build().unwrap();
-        Server { process, client: Client { url, key: None, http }, place: self }
+        let url = process.logged("listening").await["url"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+        let http = guarded_client(&LOOPBACK.parse().unwrap())
+            .timeout(2 * PATIENCE)
+            .build()
+            .unwrap();
+        Server {
+            process,
+            client: Client {
+                url,
+                key: None,
+                http,
+            },
+            place: self,
+        }
     }
 
     /// Starts `termsift worker` with one worker.
     pub async fn worker(&self) -> Process {
         let database = self.database_url();
         let storage = Url::from_file_path(self.data.path()).unwrap();
-        let arguments = ["worker", "--workers", "1", "--database-url", &database, "--storage-url", storage.as_str()];
+        let arguments = [
+            "worker",
+            "--workers",
+            "1",
+            "--database-url",
+            &database,
+            "--storage-url",
+            storage.as_str(),
+        ];
         let mut process = Process::spawn(&mut self.command(&arguments));
         process.logged("working").await;
         process
@@ -305,15 +402,22 @@ impl Place {
 
     /// The files in the storage.
     pub fn uploads(&self) -> Vec<PathBuf> {
-        let entries = walkdir::WalkDir::new(self.data.path().join("uploads")).into_iter().flatten();
-        entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+        let entries = walkdir::WalkDir::new(self.data.path().join("uploads"))
+            .into_iter()
+            .flatten();
+        entries
+            .filter(|entry| entry.file_type().is_file())
+            .map(|entry| entry.into_path())
+            .collect()
     }
 }
 
 impl Drop for Place {
-    /// An embedded cluster stops a moment after its server, and would write into a folder that is being removed.
+    /// An embedded cluster stops a moment after its server, and would write into a folder that is
+    /// being removed.
     fn drop(&mut self) {
-        _ = fs::File::open(self.data.path().join("postgres/server.lock")).and_then(|lock| lock.lock());
+        _ = fs::File::open(self.data.path().join("postgres/server.lock"))
+            .and_then(|lock| lock.lock());
     }
 }
 
@@ -336,7 +440,16 @@ impl Server {
 
     /// A client with a new key. From then on the server refuses requests without one.
     pub fn client_of(&self, owner: &str) -> Client {
-        Client { key: Some(self.place.run(&["keys", "create", owner]).ok().trim().into()), ..self.client.clone() }
+        Client {
+            key: Some(
+                self.place
+                    .run(&["keys", "create", owner])
+                    .ok()
+                    .trim()
+                    .into(),
+            ),
+            ..self.client.clone()
+        }
     }
 
     pub fn pool(&self) -> PgPool {
@@ -350,12 +463,21 @@ impl Server {
     /// Waits until a query answers true.
     pub async fn until_sql(&self, sql: &'static str) {
         let pool = self.pool();
-        until(sql, async || sqlx::query_scalar(sql).fetch_optional(&pool).await.unwrap().filter(|&holds: &bool| holds))
-            .await;
+        until(sql, async || {
+            sqlx::query_scalar(sql)
+                .fetch_optional(&pool)
+                .await
+                .unwrap()
+                .filter(|&holds: &bool| holds)
+        })
+        .await;
     }
 
     pub async fn until_no_uploads(&self) {
-        until("the uploads to go", async || self.place.uploads().is_empty().then_some(())).await;
+        until("the uploads to go", async || {
+            self.place.uploads().is_empty().then_some(())
+        })
+        .await;
     }
 }
 
@@ -408,7 +530,10 @@ impl Client {
 
     /// The job once it has ended, in whatever way.
     pub async fn ended(&self, id: &str) -> Value {
-        let job = self.get(&format!("/jobs/{id}?wait={}", PATIENCE.as_secs())).await.json();
+        let job = self
+            .get(&format!("/jobs/{id}?wait={}", PATIENCE.as_secs()))
+            .await
+            .json();
         assert!(!job["finished_at"].is_null(), "gave up waiting for {job}");
         job
     }
@@ -428,32 +553,46 @@ impl Client {
 
     /// Stores the example's log, and returns its id.
     pub async fn store_log(&self) -> String {
-        self.post_form("/logs", form(&[("log", &example("log.tsv"))], json!({}))).await.id()
+        self.post_form("/logs", form(&[("log", &example("log.tsv"))], json!({})))
+            .await
+            .id()
     }
 
     /// Submits a job that mines the queries of a stored log, and crawls nothing.
     pub async fn submit_on(&self, log_id: &str) -> Reply {
-        let options = manifold(json!({"log_id": log_id, "crawl": false, "min_frequency": 1, "min_users": 1}));
+        let options =
+            manifold(json!({"log_id": log_id, "crawl": false, "min_frequency": 1, "min_users": 1}));
         let seeds: Vec<_> = example("seeds.txt").lines().map(String::from).collect();
-        self.post_json("/jobs", json!({"seeds": seeds, "options": options})).await
+        self.post_json("/jobs", json!({"seeds": seeds, "options": options}))
+            .await
     }
 
     /// A job's `terms`, `queries` or `pages`.
     pub async fn results(&self, id: &str, list: &str) -> Vec<Value> {
-        self.get(&format!("/jobs/{id}/{list}")).await.json()[list].as_array().unwrap().clone()
+        self.get(&format!("/jobs/{id}/{list}")).await.json()[list]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 }
 
 /// The text of one field of each item.
 pub fn column(items: &[Value], field: &str) -> Vec<String> {
-    items.iter().map(|item| item[field].as_str().unwrap().into()).collect()
+    items
+        .iter()
+        .map(|item| item[field].as_str().unwrap().into())
+        .collect()
 }
 
 pub async fn send(request: RequestBuilder) -> Reply {
     let response = request.send().await.unwrap();
     let status = response.status().as_u16();
     let headers = response.headers().clone();
-    Reply { status, headers, bytes: response.bytes().await.unwrap().into() }
+    Reply {
+        status,
+        headers,
+        bytes: response.bytes().await.unwrap().into(),
+    }
 }
 
 pub struct Reply {
@@ -470,7 +609,12 @@ impl Reply {
     /// The body of a request that must have succeeded.
     #[track_caller]
     pub fn json(&self) -> Value {
-        assert!((200..300).contains(&self.status), "{}: {}", self.status, self.text());
+        assert!(
+            (200..300).contains(&self.status),
+            "{}: {}",
+            self.status,
+            self.text()
+        );
         serde_json::from_slice(&self.bytes).unwrap()
     }
 
@@ -483,7 +627,12 @@ impl Reply {
     #[track_caller]
     pub fn problem(&self, status: u16, code: &str) -> String {
         let problem: Value = serde_json::from_slice(&self.bytes).unwrap_or_default();
-        assert_eq!((self.status, problem["code"].as_str()), (status, Some(code)), "{}", self.text());
+        assert_eq!(
+            (self.status, problem["code"].as_str()),
+            (status, Some(code)),
+            "{}",
+            self.text()
+        );
         assert_eq!(self.headers["content-type"], "application/problem+json");
         problem["detail"].as_str().unwrap().into()
     }

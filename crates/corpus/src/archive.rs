@@ -17,7 +17,11 @@ pub fn entry(zip: &mut Archive, index: usize) -> Result<Reader<'_>> {
 
 /// Whether this is one Office or OpenDocument file, whose entries are not documents of their own.
 pub fn is_office_file(zip: &Archive) -> bool {
-    ["[Content_Types].xml", "word/document.xml", "META-INF/manifest.xml"]
-        .iter()
-        .any(|name| zip.index_for_name(name).is_some())
+    [
+        "[Content_Types].xml",
+        "word/document.xml",
+        "META-INF/manifest.xml",
+    ]
+    .iter()
+    .any(|name| zip.index_for_name(name).is_some())
 }

@@ -1,5 +1,5 @@
-//! Turns pieces of input into documents, a batch at a time and in parallel, and keeps the count. Results are taken in
-//! the order of the pieces, so the number of threads does not show.
+//! Turns pieces of input into documents, a batch at a time and in parallel, and keeps the count.
+//! Results are taken in the order of the pieces, so the number of threads does not show.
 
 use std::mem;
 
@@ -11,8 +11,8 @@ use termsift_input::{
 };
 
 use super::{
-    CorpusReport, Document, DocumentType, Kind, SkipReason, conllu, document::Keep, docx, format::Format,
-    isolation::pdf_text, json, markdown, page, wrap,
+    CorpusReport, Document, DocumentType, Kind, SkipReason, conllu, document::Keep, docx,
+    format::Format, isolation::pdf_text, json, markdown, page, wrap,
 };
 
 /// A batch is full at either of these.
@@ -60,7 +60,12 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(kind: Kind, encoding: Option<&'static Encoding>, keep: Keep<'a>, progress: &'a Progress) -> Self {
+    pub fn new(
+        kind: Kind,
+        encoding: Option<&'static Encoding>,
+        keep: Keep<'a>,
+        progress: &'a Progress,
+    ) -> Self {
         Self {
             kind,
             encoding,
@@ -93,22 +98,32 @@ impl<'a> Batch<'a> {
     }
 
     pub fn push(&mut self, name: &str, piece: Piece, bytes: Vec<u8>) -> Result<()> {
-        let lines =
-            if matches!(piece, Piece::JsonLines { .. }) { memchr::memchr_iter(b'\n', &bytes).count() } else { 0 };
+        let lines = if matches!(piece, Piece::JsonLines { .. }) {
+            memchr::memchr_iter(b'\n', &bytes).count()
+        } else {
+            0
+        };
         self.pending_bytes += bytes.capacity() + lines * size_of::<Outcome>();
-        self.pending.push(Pending { file: self.balances.len() - 1, name: name.to_owned(), piece, bytes });
+        self.pending.push(Pending {
+            file: self.balances.len() - 1,
+            name: name.to_owned(),
+            piece,
+            bytes,
+        });
         if self.pending_bytes >= BATCH_BYTES || self.pending.len() >= BATCH_PIECES {
             self.flush()?;
         }
         self.progress.check()
     }
 
-    /// A file with more lost documents than sound ones is unreadable, and so is a corpus of mostly such files. Counting
-    /// by file keeps one stray file of many lines from outvoting a folder of good documents.
+    /// A file with more lost documents than sound ones is unreadable, and so is a corpus of mostly
+    /// such files. Counting by file keeps one stray file of many lines from outvoting a folder of
+    /// good documents.
     pub fn finish(mut self) -> Result<(Vec<Document>, CorpusReport)> {
         self.flush()?;
         let has_nothing = self.documents.is_empty() && self.report.not_needed == 0;
-        let sound_less_unreadable_files: i64 = self.balances.iter().map(|balance| balance.signum()).sum();
+        let sound_less_unreadable_files: i64 =
+            self.balances.iter().map(|balance| balance.signum()).sum();
         let problem = if has_nothing && self.report.skipped.is_empty() {
             "the input is empty"
         } else if has_nothing {
@@ -118,7 +133,12 @@ impl<'a> Batch<'a> {
         } else {
             return Ok((self.documents, self.report));
         };
-        let causes: String = self.report.skipped.iter().map(|skipped| format!("; {skipped}")).collect();
+        let causes: String = self
+            .report
+            .skipped
+            .iter()
+            .map(|skipped| format!("; {skipped}"))
+            .collect();
         let causes = causes.replacen(';', ":", 1);
         Err(Code::UnreadableInput.because(format!("{problem}{causes}; {}", self.kind.expected())))
     }
@@ -126,9 +146,15 @@ impl<'a> Batch<'a> {
     fn flush(&mut self) -> Result<()> {
         self.pending_bytes = 0;
         let pending = mem::take(&mut self.pending).into_par_iter().with_max_len(1);
-        let done = pending.map(|pending| self.progress.check().map(|()| (pending.file, self.extract(pending))));
+        let done = pending.map(|pending| {
+            self.progress
+                .check()
+                .map(|()| (pending.file, self.extract(pending)))
+        });
         for (file, outcomes) in done.collect::<Result<Vec<_>>>()? {
-            outcomes.into_iter().for_each(|outcome| self.count(file, outcome));
+            outcomes
+                .into_iter()
+                .for_each(|outcome| self.count(file, outcome));
         }
         Ok(())
     }
@@ -152,35 +178,58 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn extract(&self, Pending { name, piece, bytes, .. }: Pending) -> Vec<Outcome> {
+    fn extract(
+        &self,
+        Pending {
+            name, piece, bytes, ..
+        }: Pending,
+    ) -> Vec<Outcome> {
         let plain = |text| Document::new(&name, "", text);
         let text = || page::decoded(&bytes, self.encoding);
         let (document_type, document) = match piece {
             Piece::Skipped(reason) => return vec![Outcome::Skipped(reason, name)],
             Piece::JsonLines { first_line } => return self.json_lines(&name, first_line, &bytes),
             Piece::File(Format::Conllu) => match text() {
-                Ok(text) => return conllu::documents(&name, &text).into_iter().map(|read| self.parsed(read)).collect(),
+                Ok(text) => {
+                    return conllu::documents(&name, &text)
+                        .into_iter()
+                        .map(|read| self.parsed(read))
+                        .collect();
+                }
                 Err(reason) => (DocumentType::Conllu, Err(reason)),
             },
             Piece::Page { content_type } => {
-                let page = page::decoded_page(&name, &bytes, content_type.as_deref(), self.encoding);
+                let page =
+                    page::decoded_page(&name, &bytes, content_type.as_deref(), self.encoding);
                 (DocumentType::Warc, page)
             }
             _ if !(self.keep)(&name) => return vec![Outcome::NotNeeded],
-            Piece::Docx => (DocumentType::Docx, docx::text(&bytes).map(plain).ok_or(SkipReason::Unreadable)),
+            Piece::Docx => (
+                DocumentType::Docx,
+                docx::text(&bytes).map(plain).ok_or(SkipReason::Unreadable),
+            ),
             Piece::File(Format::Pdf) => (DocumentType::Pdf, pdf_text(&bytes).map(plain)),
-            Piece::File(Format::Html) => (DocumentType::Html, text().and_then(|html| page::html_page(&name, &html))),
-            Piece::File(Format::Markdown) => {
-                (DocumentType::Markdown, text().and_then(|text| Ok(plain(markdown::text(page::markup(&text)?)))))
-            }
-            Piece::File(_) => (DocumentType::Text, text().map(|text| plain(wrap::rejoin_if_wrapped(&text)))),
+            Piece::File(Format::Html) => (
+                DocumentType::Html,
+                text().and_then(|html| page::html_page(&name, &html)),
+            ),
+            Piece::File(Format::Markdown) => (
+                DocumentType::Markdown,
+                text().and_then(|text| Ok(plain(markdown::text(page::markup(&text)?)))),
+            ),
+            Piece::File(_) => (
+                DocumentType::Text,
+                text().map(|text| plain(wrap::rejoin_if_wrapped(&text))),
+            ),
         };
         vec![outcome(document_type, document, || name)]
     }
 
     fn parsed(&self, read: Result<Document, String>) -> Outcome {
         match read {
-            Ok(document) if (self.keep)(&document.source) => Outcome::Read(DocumentType::Conllu, document),
+            Ok(document) if (self.keep)(&document.source) => {
+                Outcome::Read(DocumentType::Conllu, document)
+            }
             Ok(_) => Outcome::NotNeeded,
             Err(place) => Outcome::Skipped(SkipReason::Unreadable, place),
         }
@@ -193,15 +242,27 @@ impl<'a> Batch<'a> {
         let read = |(line, number): (&[u8], usize)| {
             let place = || format!("{name}:{number}");
             let document = json::document(line, self.kind, self.keep, place).transpose();
-            document.map_or(Outcome::NotNeeded, |document| outcome(DocumentType::Json, document, place))
+            document.map_or(Outcome::NotNeeded, |document| {
+                outcome(DocumentType::Json, document, place)
+            })
         };
-        lines.zip(first_line..).filter(|(line, _)| !line.is_empty()).map(read).collect()
+        lines
+            .zip(first_line..)
+            .filter(|(line, _)| !line.is_empty())
+            .map(read)
+            .collect()
     }
 }
 
-fn outcome(document_type: DocumentType, read: Result<Document, SkipReason>, place: impl FnOnce() -> String) -> Outcome {
+fn outcome(
+    document_type: DocumentType,
+    read: Result<Document, SkipReason>,
+    place: impl FnOnce() -> String,
+) -> Outcome {
     match read {
-        Ok(document) if document.text.trim_start().is_empty() => Outcome::Skipped(SkipReason::NoText, place()),
+        Ok(document) if document.text.trim_start().is_empty() => {
+            Outcome::Skipped(SkipReason::NoText, place())
+        }
         Ok(document) => Outcome::Read(document_type, document),
         Err(reason) => Outcome::Skipped(reason, place()),
     }

@@ -1,4 +1,5 @@
-//! CoNLL-U: the text is rebuilt, a sentence a line, and each word of the parse is given its place in that text.
+//! CoNLL-U: the text is rebuilt, a sentence a line, and each word of the parse is given its place
+//! in that text.
 
 use std::{mem, ops::Range};
 
@@ -15,8 +16,12 @@ const COLUMNS: usize = 8;
 const PATIENCE: usize = 1000;
 
 pub fn is_conllu(start: &str) -> bool {
-    let first = start.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
-    first.and_then(Row::parse).is_some_and(|row| row.first == 1 && row.head.is_none_or(|head| head < 1000))
+    let first = start
+        .lines()
+        .find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    first
+        .and_then(Row::parse)
+        .is_some_and(|row| row.first == 1 && row.head.is_none_or(|head| head < 1000))
 }
 
 struct Row<'a> {
@@ -37,8 +42,17 @@ impl<'a> Row<'a> {
             Some((first, last)) => (first.parse().ok()?, Some(last.parse().ok()?)),
             None => (cells[0].parse().ok()?, None),
         };
-        let head = if cells[6] == "_" { None } else { Some(cells[6].parse().ok()?) };
-        Some(Self { first, last, head, cells })
+        let head = if cells[6] == "_" {
+            None
+        } else {
+            Some(cells[6].parse().ok()?)
+        };
+        Some(Self {
+            first,
+            last,
+            head,
+            cells,
+        })
     }
 
     fn form(&self) -> &'a str {
@@ -46,17 +60,32 @@ impl<'a> Row<'a> {
     }
 
     fn is_glued(&self) -> bool {
-        self.cells.get(9).is_some_and(|misc| misc.split('|').any(|note| note == "SpaceAfter=No"))
+        self.cells
+            .get(9)
+            .is_some_and(|misc| misc.split('|').any(|note| note == "SpaceAfter=No"))
     }
 
     fn word(&self, span: Range<usize>) -> ParsedWord {
-        let cell = |index: usize| if self.cells[index] == "_" { String::new() } else { self.cells[index].to_owned() };
+        let cell = |index: usize| {
+            if self.cells[index] == "_" {
+                String::new()
+            } else {
+                self.cells[index].to_owned()
+            }
+        };
         let head = self.head.and_then(|head| head.checked_sub(1));
-        ParsedWord { span, upos: cell(3), xpos: cell(4), head, relation: cell(7) }
+        ParsedWord {
+            span,
+            upos: cell(3),
+            xpos: cell(4),
+            head,
+            relation: cell(7),
+        }
     }
 }
 
-/// The documents of a file, split at `# newdoc`, and `name:line` for each sentence that is malformed.
+/// The documents of a file, split at `# newdoc`, and `name:line` for each sentence that is
+/// malformed.
 pub fn documents(name: &str, conllu: &str) -> Vec<Result<Document, String>> {
     let marks_spaces = conllu.contains("SpaceAfter=No");
     let mut documents = Vec::new();
@@ -66,7 +95,9 @@ pub fn documents(name: &str, conllu: &str) -> Vec<Result<Document, String>> {
     let mut written = None;
     let mut patience = PATIENCE;
     for (line, number) in conllu.lines().chain(["", "# newdoc"]).zip(1..) {
-        let comment = line.strip_prefix('#').map(|comment| comment.split_once('=').unwrap_or((comment, "")));
+        let comment = line
+            .strip_prefix('#')
+            .map(|comment| comment.split_once('=').unwrap_or((comment, "")));
         if comment.is_none() && !line.trim().is_empty() {
             // An empty node, such as 8.1, stands for a word that is not in the text.
             if !line.split('\t').next().is_some_and(|id| id.contains('.')) {
@@ -95,7 +126,11 @@ pub fn documents(name: &str, conllu: &str) -> Vec<Result<Document, String>> {
         match comment.map(|(key, value)| (key.trim(), value.trim())) {
             Some(("text", text)) => written = Some(text),
             Some(("newdoc" | "newdoc id", id)) => {
-                let source = if id.is_empty() { format!("{name}:{number}") } else { id.to_owned() };
+                let source = if id.is_empty() {
+                    format!("{name}:{number}")
+                } else {
+                    id.to_owned()
+                };
                 let done = mem::replace(&mut document, Document::new(source, "", String::new()));
                 documents.extend(done.parse.is_some().then_some(Ok(done)));
             }
@@ -105,11 +140,21 @@ pub fn documents(name: &str, conllu: &str) -> Vec<Result<Document, String>> {
     documents
 }
 
-/// Appends the sentence to `text`. `None` if its words are not numbered in order or a head is not among them.
-fn sentence(rows: &[Row], written: Option<&str>, marks_spaces: bool, text: &mut String) -> Option<ParsedSentence> {
+/// Appends the sentence to `text`. `None` if its words are not numbered in order or a head is not
+/// among them.
+fn sentence(
+    rows: &[Row],
+    written: Option<&str>,
+    marks_spaces: bool,
+    text: &mut String,
+) -> Option<ParsedSentence> {
     let words: Vec<&Row> = rows.iter().filter(|row| row.last.is_none()).collect();
-    let is_sound =
-        |(row, id): (&&Row, usize)| row.first == id && row.head.is_none_or(|head| head <= words.len() && head != id);
+    let is_sound = |(row, id): (&&Row, usize)| {
+        row.first == id
+            && row
+                .head
+                .is_none_or(|head| head <= words.len() && head != id)
+    };
     if !words.iter().zip(1..).all(is_sound) {
         return None;
     }
@@ -131,22 +176,30 @@ fn sentence(rows: &[Row], written: Option<&str>, marks_spaces: bool, text: &mut 
             && line.split_whitespace().eq(forms())
     };
     let written = written.filter(|line| !is_segmented(line));
-    let (line, starts) = written.and_then(|line| Some((line.to_owned(), align(line, forms())?))).or_else(|| {
-        let line = spell(tokens.iter().map(|(token, _)| *token), marks_spaces);
-        align(&line, forms()).map(|starts| (line, starts))
-    })?;
+    let (line, starts) = written
+        .and_then(|line| Some((line.to_owned(), align(line, forms())?)))
+        .or_else(|| {
+            let line = spell(tokens.iter().map(|(token, _)| *token), marks_spaces);
+            align(&line, forms()).map(|starts| (line, starts))
+        })?;
     if !text.is_empty() {
         text.push('\n');
     }
     let mut sentence = Vec::with_capacity(words.len());
     for ((token, words), start) in tokens.iter().zip(starts) {
         let whole = text.len() + start..text.len() + start + token.form().trim().len();
-        // "don't" is cut into "do" and "n't". The words of "du" (de, le) are not in the text, so the first takes the
-        // whole token and the others are empty.
+        // "don't" is cut into "do" and "n't". The words of "du" (de, le) are not in the text, so
+        // the first takes the whole token and the others are empty.
         let cuts = align(token.form().trim(), words.iter().map(|word| word.form()));
         sentence.extend(words.iter().enumerate().map(|(index, word)| match &cuts {
-            Some(cuts) => word.word(whole.start + cuts[index]..whole.start + cuts[index] + word.form().trim().len()),
-            None => word.word(if index == 0 { whole.clone() } else { whole.end..whole.end }),
+            Some(cuts) => word.word(
+                whole.start + cuts[index]..whole.start + cuts[index] + word.form().trim().len(),
+            ),
+            None => word.word(if index == 0 {
+                whole.clone()
+            } else {
+                whole.end..whole.end
+            }),
         }));
     }
     text.push_str(&line);
@@ -164,13 +217,17 @@ fn align<'a>(line: &str, forms: impl Iterator<Item = &'a str>) -> Option<Vec<usi
     forms.map(place).collect()
 }
 
-/// The text of a sentence that came without one. A file with no `SpaceAfter` is spaced as its script would be.
+/// The text of a sentence that came without one. A file with no `SpaceAfter` is spaced as its
+/// script would be.
 fn spell<'a>(tokens: impl Iterator<Item = &'a Row<'a>>, marks_spaces: bool) -> String {
     let mut line = String::new();
     let mut glued = true;
     for token in tokens {
         let form = token.form().trim();
-        let clings = matches!(form, "," | "." | ";" | ":" | "!" | "?" | ")" | "]" | "%" | "-" | "'s" | "n't");
+        let clings = matches!(
+            form,
+            "," | "." | ";" | ":" | "!" | "?" | ")" | "]" | "%" | "-" | "'s" | "n't"
+        );
         if !glued && needs_space(&line, form) && (marks_spaces || !clings) {
             line.push(' ');
         }

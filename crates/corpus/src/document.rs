@@ -7,7 +7,8 @@ use termsift_language::dependency::ParsedSentence;
 pub struct Document {
     /// A page's URL, or a document's id or file name.
     pub source: String,
-    /// All the text that is mined, the title included. A line break ends a paragraph: no term spans one.
+    /// All the text that is mined, the title included. A line break ends a paragraph: no term spans
+    /// one.
     pub text: String,
     /// The text of a page's links, which only the `domain-urls` baseline reads.
     pub anchors: Vec<String>,
@@ -19,8 +20,16 @@ impl Document {
     /// The title becomes the first line, unless the body already starts with it.
     pub fn new(source: impl Into<String>, title: &str, body: String) -> Self {
         let title = title.trim();
-        let text = if body.trim_start().starts_with(title) { body } else { format!("{title}\n{body}") };
-        Self { source: source.into(), text, ..Self::default() }
+        let text = if body.trim_start().starts_with(title) {
+            body
+        } else {
+            format!("{title}\n{body}")
+        };
+        Self {
+            source: source.into(),
+            text,
+            ..Self::default()
+        }
     }
 }
 

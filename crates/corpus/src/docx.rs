@@ -1,5 +1,5 @@
-//! The text of a DOCX: a line for each paragraph, in the body, its tables and its notes. Page headers, comments, field
-//! codes and text deleted under tracked changes are left out.
+//! The text of a DOCX: a line for each paragraph, in the body, its tables and its notes. Page
+//! headers, comments, field codes and text deleted under tracked changes are left out.
 
 use quick_xml::{Reader, escape::resolve_xml_entity, events::Event};
 
@@ -9,7 +9,10 @@ use super::archive::Archive;
 pub fn parts(zip: &Archive) -> Vec<usize> {
     // Word on the web calls the body document2.xml.
     let names = ["document", "document2", "footnotes", "endnotes"];
-    names.iter().filter_map(|name| zip.index_for_name(&format!("word/{name}.xml"))).collect()
+    names
+        .iter()
+        .filter_map(|name| zip.index_for_name(&format!("word/{name}.xml")))
+        .collect()
 }
 
 /// `None` if the XML is broken.
@@ -21,8 +24,11 @@ pub fn text(xml: &[u8]) -> Option<String> {
         match reader.read_event().ok()? {
             Event::Start(tag) => match tag.local_name().as_ref() {
                 "t" => in_text = true,
-                // `Fallback` repeats a text box, `pPr` defines tab stops, and `rt` is a phonetic guide.
-                "del" | "moveFrom" | "Fallback" | "pPr" | "rt" => _ = reader.read_to_end(tag.name()).ok()?,
+                // `Fallback` repeats a text box, `pPr` defines tab stops, and `rt` is a phonetic
+                // guide.
+                "del" | "moveFrom" | "Fallback" | "pPr" | "rt" => {
+                    _ = reader.read_to_end(tag.name()).ok()?
+                }
                 "p" => end_line(&mut text),
                 _ => {}
             },

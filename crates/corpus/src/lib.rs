@@ -1,5 +1,5 @@
-//! Documents and pages as people have them, reduced to text. `reader` unpacks the inputs, `format` recognises what
-//! each one holds, and there is a module for each format.
+//! Documents and pages as people have them, reduced to text. `reader` unpacks the inputs, `format`
+//! recognises what each one holds, and there is a module for each format.
 
 mod archive;
 mod batch;

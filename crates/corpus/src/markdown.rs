@@ -1,4 +1,5 @@
-//! The prose of a Markdown file: no markup, code blocks, images, formulas, addresses or front matter.
+//! The prose of a Markdown file: no markup, code blocks, images, formulas, addresses or front
+//! matter.
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
@@ -23,8 +24,11 @@ pub fn text(markdown: &str) -> String {
     let mut is_prose = false;
     for (event, source) in Parser::new_ext(markdown, EXTENSIONS).into_offset_iter() {
         let mut end_line = |line: &mut String, runs_on| {
-            // CommonMark leaves `**` as text between Chinese punctuation and a letter, where authors mean bold.
-            lines.extend((!line.trim().is_empty()).then(|| (line.trim().replace("**", ""), runs_on)));
+            // CommonMark leaves `**` as text between Chinese punctuation and a letter, where
+            // authors mean bold.
+            lines.extend(
+                (!line.trim().is_empty()).then(|| (line.trim().replace("**", ""), runs_on)),
+            );
             line.clear();
         };
         match event {
@@ -35,9 +39,13 @@ pub fn text(markdown: &str) -> String {
                 end_line(&mut line, false);
                 hidden = 1;
             }
-            Event::Start(Tag::Image { .. } | Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. }) => {
-                hidden = 1
-            }
+            Event::Start(
+                Tag::Image { .. }
+                | Tag::Link {
+                    link_type: LinkType::Autolink | LinkType::Email,
+                    ..
+                },
+            ) => hidden = 1,
             Event::Text(text) | Event::Code(text) => line.push_str(&text),
             Event::Html(html) => raw_html.push_str(&html),
             Event::End(TagEnd::HtmlBlock) => {
@@ -46,22 +54,35 @@ pub fn text(markdown: &str) -> String {
             }
             Event::SoftBreak => {
                 // The author wrapped the source, so it is the source line's width that tells.
-                let written = markdown[..source.start].rsplit(['\n', '\r']).next().unwrap_or_default();
-                let runs_on = is_prose && wrap::width(written) >= wrap::MIN_MARGIN && !wrap::ends_sentence(&line);
+                let written = markdown[..source.start]
+                    .rsplit(['\n', '\r'])
+                    .next()
+                    .unwrap_or_default();
+                let runs_on = is_prose
+                    && wrap::width(written) >= wrap::MIN_MARGIN
+                    && !wrap::ends_sentence(&line);
                 end_line(&mut line, runs_on);
             }
             Event::Start(tag @ (Tag::Paragraph | Tag::Item)) => {
                 // A paragraph without punctuation is a list that has no bullets.
-                is_prose = tag == Tag::Item || markdown[source].contains(['.', ':', '!', '?', '，', '。', '：']);
+                is_prose = tag == Tag::Item
+                    || markdown[source].contains(['.', ':', '!', '?', '，', '。', '：']);
                 end_line(&mut line, false);
             }
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. })
-            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link)
+            | Event::End(
+                TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link,
+            )
             | Event::FootnoteReference(_) => {}
             Event::InlineHtml(tag) if !tag.starts_with("<br") => {}
             // That includes a formula, so that no term is stitched across the gap it leaves.
             _ => end_line(&mut line, false),
         }
     }
-    wrap::join(&lines.iter().map(|(line, runs_on)| (line.as_str(), *runs_on)).collect::<Vec<_>>())
+    wrap::join(
+        &lines
+            .iter()
+            .map(|(line, runs_on)| (line.as_str(), *runs_on))
+            .collect::<Vec<_>>(),
+    )
 }

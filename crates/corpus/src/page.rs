@@ -15,8 +15,13 @@ use super::{
     wrap,
 };
 
-/// The title and main text of an HTML, plain-text or PDF page. The bytes count for more than `content_type`.
-pub fn page(source: &str, bytes: &[u8], content_type: Option<&str>) -> Result<Document, SkipReason> {
+/// The title and main text of an HTML, plain-text or PDF page. The bytes count for more than
+/// `content_type`.
+pub fn page(
+    source: &str,
+    bytes: &[u8],
+    content_type: Option<&str>,
+) -> Result<Document, SkipReason> {
     decoded_page(source, bytes, content_type, None)
 }
 
@@ -26,7 +31,13 @@ pub(super) fn decoded_page(
     content_type: Option<&str>,
     encoding: Option<&'static Encoding>,
 ) -> Result<Document, SkipReason> {
-    let label = content_type.unwrap_or_default().split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    let label = content_type
+        .unwrap_or_default()
+        .split(';')
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_ascii_lowercase();
     let extension = match &*label {
         "text/html" | "application/xhtml+xml" => Some("html"),
         "text/plain" => Some("txt"),
@@ -35,9 +46,14 @@ pub(super) fn decoded_page(
         _ => None,
     };
     let text = || decoded(bytes, encoding).or(Err(SkipReason::Unreadable));
-    let text = match (format::recognise(bytes, extension.unwrap_or_default(), encoding), extension) {
+    let text = match (
+        format::recognise(bytes, extension.unwrap_or_default(), encoding),
+        extension,
+    ) {
         (Format::Pdf, _) => pdf_text(bytes)?,
-        (Format::Html, _) | (Format::Text | Format::Markdown, Some("html")) => return html_page(source, &text()?),
+        (Format::Html, _) | (Format::Text | Format::Markdown, Some("html")) => {
+            return html_page(source, &text()?);
+        }
         (Format::Markdown, Some(_)) => markdown::text(markup(&text()?)?),
         (Format::Text, Some(_)) => wrap::rejoin_if_wrapped(&text()?),
         _ => return Err(SkipReason::UnsupportedType),
@@ -49,15 +65,30 @@ pub(super) fn decoded_page(
 pub(super) fn html_page(source: &str, html: &str) -> Result<Document, SkipReason> {
     let page = html::extract(source, markup(html)?);
     placeholder::check(&page.title, &page.text)?;
-    Ok(Document { anchors: page.anchors, ..Document::new(source, &page.title, page.text) })
+    Ok(Document {
+        anchors: page.anchors,
+        ..Document::new(source, &page.title, page.text)
+    })
 }
 
-pub(super) fn decoded<'a>(bytes: &'a [u8], encoding: Option<&'static Encoding>) -> Result<Cow<'a, str>, SkipReason> {
+pub(super) fn decoded<'a>(
+    bytes: &'a [u8],
+    encoding: Option<&'static Encoding>,
+) -> Result<Cow<'a, str>, SkipReason> {
     let text = format::with_line_feeds(decode(bytes, encoding));
-    if format::is_garbled(&text) { Err(SkipReason::WrongEncoding) } else { Ok(text) }
+    if format::is_garbled(&text) {
+        Err(SkipReason::WrongEncoding)
+    } else {
+        Ok(text)
+    }
 }
 
-/// HTML or Markdown that is small enough to parse. Dense markup takes some thirty times its size in memory.
+/// HTML or Markdown that is small enough to parse. Dense markup takes some thirty times its size in
+/// memory.
 pub(super) fn markup(text: &str) -> Result<&str, SkipReason> {
-    if text.len() > MAX_MARKUP_MIB << 20 { Err(SkipReason::TooLarge) } else { Ok(text) }
+    if text.len() > MAX_MARKUP_MIB << 20 {
+        Err(SkipReason::TooLarge)
+    } else {
+        Ok(text)
+    }
 }

@@ -1,9 +1,11 @@
-//! Pages that stand in for content: error pages served as a success, parked domains, and walls that ask for a browser.
-//! An article about such pages uses the same words, so only short pages are judged by their text.
+//! Pages that stand in for content: error pages served as a success, parked domains, and walls that
+//! ask for a browser. An article about such pages uses the same words, so only short pages are
+//! judged by their text.
 
 use super::{SkipReason, wrap::width};
 
-/// A placeholder's text is no wider than these, in columns: when its title gives it away, and when only its text does.
+/// A placeholder's text is no wider than these, in columns: when its title gives it away, and when
+/// only its text does.
 const SHORT: usize = 1000;
 const VERY_SHORT: usize = 400;
 
@@ -48,18 +50,27 @@ pub fn check(title: &str, text: &str) -> Result<(), SkipReason> {
     let size = width(&start);
     let says = |phrases: &[&str]| {
         phrases.iter().any(|phrase| {
-            // An error page may fill itself with suggested reading, but its title is little more than the phrase.
-            let in_title = title.contains(phrase) && (size <= SHORT || width(&title) <= width(phrase) + 8);
+            // An error page may fill itself with suggested reading, but its title is little more
+            // than the phrase.
+            let in_title =
+                title.contains(phrase) && (size <= SHORT || width(&title) <= width(phrase) + 8);
             in_title || (size <= VERY_SHORT && start.contains(phrase))
         })
     };
-    let parked_phrases = PARKED.iter().filter(|phrase| start.contains(*phrase)).count();
+    let parked_phrases = PARKED
+        .iter()
+        .filter(|phrase| start.contains(*phrase))
+        .count();
     if says(PARKED) || (size <= SHORT && parked_phrases > 1) {
         Err(SkipReason::ParkedDomain)
-    } else if says(NOT_FOUND) || ERROR_TITLES.contains(&title.trim_matches(|c: char| !c.is_alphanumeric())) {
+    } else if says(NOT_FOUND)
+        || ERROR_TITLES.contains(&title.trim_matches(|c: char| !c.is_alphanumeric()))
+    {
         Err(SkipReason::Soft404)
-    } else if matches!(start.trim_matches(|c: char| !c.is_alphabetic()), "loading" | "加载中" | "正在加载")
-        || !text.contains(char::is_alphabetic)
+    } else if matches!(
+        start.trim_matches(|c: char| !c.is_alphabetic()),
+        "loading" | "加载中" | "正在加载"
+    ) || !text.contains(char::is_alphabetic)
         || (size <= VERY_SHORT / 2 && WALLS.iter().any(|wall| start.contains(wall)))
     {
         Err(SkipReason::NoText)

@@ -1,4 +1,5 @@
-//! What reading a corpus came to: the documents that were read, by type, and those that were skipped, by reason.
+//! What reading a corpus came to: the documents that were read, by type, and those that were
+//! skipped, by reason.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -15,7 +16,8 @@ pub(super) const MAX_MARKUP_MIB: usize = 32;
 pub struct CorpusReport {
     /// Documents read, by type.
     pub read: BTreeMap<DocumentType, u64>,
-    /// Documents passed over because the job has no use for them, such as pages that no domain query clicked.
+    /// Documents passed over because the job has no use for them, such as pages that no domain
+    /// query clicked.
     pub not_needed: u64,
     pub skipped: Vec<SkippedDocuments>,
 }
@@ -55,7 +57,14 @@ pub enum SkipReason {
 impl SkipReason {
     /// Whether text that the user meant to give was lost. Images and error pages are no loss.
     pub(super) fn is_loss(self) -> bool {
-        !matches!(self, Self::UnsupportedType | Self::NoText | Self::Soft404 | Self::ParkedDomain | Self::HttpStatus)
+        !matches!(
+            self,
+            Self::UnsupportedType
+                | Self::NoText
+                | Self::Soft404
+                | Self::ParkedDomain
+                | Self::HttpStatus
+        )
     }
 }
 
@@ -93,37 +102,70 @@ impl CorpusReport {
 
     /// The skipped documents as warnings, for wherever the report itself is not shown.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.skipped.iter().map(|skipped| format!("documents: {skipped}"))
+        self.skipped
+            .iter()
+            .map(|skipped| format!("documents: {skipped}"))
     }
 
     pub(super) fn skip(&mut self, reason: SkipReason, place: String) {
-        match self.skipped.iter_mut().find(|skipped| skipped.reason == reason) {
+        match self
+            .skipped
+            .iter_mut()
+            .find(|skipped| skipped.reason == reason)
+        {
             Some(skipped) => {
                 skipped.count += 1;
-                skipped.first.extend((skipped.first.len() < EXAMPLES).then_some(place));
+                skipped
+                    .first
+                    .extend((skipped.first.len() < EXAMPLES).then_some(place));
             }
-            None => self.skipped.push(SkippedDocuments { reason, count: 1, first: vec![place] }),
+            None => self.skipped.push(SkippedDocuments {
+                reason,
+                count: 1,
+                first: vec![place],
+            }),
         }
     }
 }
 
 impl fmt::Display for SkippedDocuments {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let more = if self.count > self.first.len() as u64 { ", …" } else { "" };
-        write!(f, "{} skipped as {} ({}{more})", self.count, self.reason, self.first.join(", "))
+        let more = if self.count > self.first.len() as u64 {
+            ", …"
+        } else {
+            ""
+        };
+        write!(
+            f,
+            "{} skipped as {} ({}{more})",
+            self.count,
+            self.reason,
+            self.first.join(", ")
+        )
     }
 }
 
 impl fmt::Display for CorpusReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} document{} read", self.total_read(), if self.total_read() == 1 { "" } else { "s" })?;
+        write!(
+            f,
+            "{} document{} read",
+            self.total_read(),
+            if self.total_read() == 1 { "" } else { "s" }
+        )?;
         if !self.read.is_empty() {
-            let types: Vec<_> = self.read.iter().map(|(name, count)| format!("{count} {name}")).collect();
+            let types: Vec<_> = self
+                .read
+                .iter()
+                .map(|(name, count)| format!("{count} {name}"))
+                .collect();
             write!(f, " ({})", types.join(", "))?;
         }
         if self.not_needed > 0 {
             write!(f, ", {} not needed", self.not_needed)?;
         }
-        self.skipped.iter().try_for_each(|skipped| write!(f, "\n  {skipped}"))
+        self.skipped
+            .iter()
+            .try_for_each(|skipped| write!(f, "\n  {skipped}"))
     }
 }

@@ -23,12 +23,19 @@ impl<'a> Entry<'a> {
     /// The forms that differ in more than case.
     pub fn labels(&self) -> impl Iterator<Item = &'a String> + use<'a> {
         let mut seen = HashSet::new();
-        self.forms().filter(move |form| seen.insert(form.to_lowercase()))
+        self.forms()
+            .filter(move |form| seen.insert(form.to_lowercase()))
     }
 
     /// A sentence that has the term, and where it is from.
     pub fn context(&self) -> Option<(String, String)> {
         let context = self.mined?.contexts.first()?;
-        Some((one_line(&format!("{}{}{}", context.before, context.text, context.after)), one_line(&context.source)))
+        Some((
+            one_line(&format!(
+                "{}{}{}",
+                context.before, context.text, context.after
+            )),
+            one_line(&context.source),
+        ))
     }
 }

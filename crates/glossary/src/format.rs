@@ -13,7 +13,17 @@ use super::{
     sheets, termbases,
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display, strum::EnumMessage, strum::VariantArray)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::VariantArray,
+)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -49,7 +59,10 @@ impl Format {
             Self::Tsv => ("text/tab-separated-values; charset=utf-8", "tsv"),
             Self::Json => ("application/json", "json"),
             Self::Csv => ("text/csv; charset=utf-8", "csv"),
-            Self::Xlsx => ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "xlsx"),
+            Self::Xlsx => (
+                "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+                "xlsx",
+            ),
             Self::Jieba => (TEXT, "jieba.txt"),
             Self::Ik => (TEXT, "dic"),
             Self::Hanlp => (TEXT, "hanlp.txt"),
@@ -78,13 +91,17 @@ pub struct Exported {
 impl Terms {
     fn entries(&self) -> Vec<Entry<'_>> {
         match self {
-            Self::Ranked(terms) => Vec::from_iter(terms.iter().map(|ListedTerm { term, status, note, .. }| Entry {
-                term: &term.term,
-                variants: &term.variants,
-                status: status.unwrap_or(Verdict::Unreviewed),
-                note: note.as_deref().unwrap_or_default(),
-                mined: Some(term),
-            })),
+            Self::Ranked(terms) => Vec::from_iter(terms.iter().map(
+                |ListedTerm {
+                     term, status, note, ..
+                 }| Entry {
+                    term: &term.term,
+                    variants: &term.variants,
+                    status: status.unwrap_or(Verdict::Unreviewed),
+                    note: note.as_deref().unwrap_or_default(),
+                    mined: Some(term),
+                },
+            )),
             Self::Decided(decisions) => Vec::from_iter(decisions.iter().map(|decision| Entry {
                 term: &decision.term,
                 variants: &decision.variants,
@@ -107,9 +124,9 @@ impl Terms {
                 Some(mined) => writeln!(out, "{}\t{}", entry.term, mined.score),
                 None => writeln!(out, "{}", entry.term),
             }),
-            Format::Json => {
-                serde_json::to_writer_pretty(&mut *out, self).map_err(Into::into).and_then(|()| writeln!(out))
-            }
+            Format::Json => serde_json::to_writer_pretty(&mut *out, self)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(out)),
             Format::Csv => sheets::csv(out, &entries, is_ranked),
             Format::Xlsx => sheets::xlsx(out, &entries, is_ranked).map_err(std::io::Error::other),
             Format::Jieba => dictionaries::jieba(out, &entries).map(|count| left_out = count),
@@ -119,8 +136,11 @@ impl Terms {
             Format::Tbx => termbases::tbx(out, &entries, title),
             Format::Skos => termbases::skos(out, &entries, title),
         };
-        // Writing to memory fails only where the format has a limit, such as a sheet's number of rows.
-        written.map_err(|error| Code::LimitExceeded.because(format!("{error} Lower top, or choose another format")))?;
+        // Writing to memory fails only where the format has a limit, such as a sheet's number of
+        // rows.
+        written.map_err(|error| {
+            Code::LimitExceeded.because(format!("{error} Lower top, or choose another format"))
+        })?;
         Ok(Exported { bytes, left_out })
     }
 }

@@ -15,9 +15,18 @@ pub struct Sheet {
     pub rows: Vec<[String; HEADINGS.len()]>,
 }
 
-/// Where each of `HEADINGS` is, if this row is the header. Below a title it must name two of them, since one alone may
-/// be a term.
-pub fn header<'a>(place: usize, cells: impl Iterator<Item = (usize, &'a str)> + Clone) -> Option<Columns> {
-    let columns = HEADINGS.map(|name| cells.clone().find(|(_, cell)| fold(cell) == name).map(|(column, _)| column));
-    (columns[0].is_some() && (place == 0 || columns.iter().flatten().count() > 1)).then_some(columns)
+/// Where each of `HEADINGS` is, if this row is the header. Below a title it must name two of them,
+/// since one alone may be a term.
+pub fn header<'a>(
+    place: usize,
+    cells: impl Iterator<Item = (usize, &'a str)> + Clone,
+) -> Option<Columns> {
+    let columns = HEADINGS.map(|name| {
+        cells
+            .clone()
+            .find(|(_, cell)| fold(cell) == name)
+            .map(|(column, _)| column)
+    });
+    (columns[0].is_some() && (place == 0 || columns.iter().flatten().count() > 1))
+        .then_some(columns)
 }

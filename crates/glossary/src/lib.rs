@@ -1,5 +1,5 @@
-//! From a ranking to a dictionary in use: a reviewer's decisions, what they make of a ranking, and the files in which
-//! terms leave.
+//! From a ranking to a dictionary in use: a reviewer's decisions, what they make of a ranking, and
+//! the files in which terms leave.
 
 pub mod decision;
 mod dictionaries;

@@ -1,4 +1,5 @@
-//! A ranking as decisions leave it: accepted terms first, then the undecided ones re-ranked, then the rejected ones.
+//! A ranking as decisions leave it: accepted terms first, then the undecided ones re-ranked, then
+//! the rejected ones.
 
 use serde::{Deserialize, Serialize};
 use termsift_language::fold::fold_term;
@@ -43,9 +44,16 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(term: &Term) -> Self {
-        let forms: Vec<String> = [&term.term].into_iter().chain(&term.variants).map(|form| fold_term(form)).collect();
+        let forms: Vec<String> = [&term.term]
+            .into_iter()
+            .chain(&term.variants)
+            .map(|form| fold_term(form))
+            .collect();
         let forms: Vec<&str> = distinct(&forms).map(String::as_str).collect();
-        Self { forms: forms.join("\n"), profile: term.profile.clone() }
+        Self {
+            forms: forms.join("\n"),
+            profile: term.profile.clone(),
+        }
     }
 
     pub fn key(&self) -> &str {
@@ -65,7 +73,9 @@ pub struct Placed {
 
 impl Placed {
     pub fn verdict(&self) -> Verdict {
-        self.decision.as_ref().map_or(Verdict::Unreviewed, |decision| decision.status)
+        self.decision
+            .as_ref()
+            .map_or(Verdict::Unreviewed, |decision| decision.status)
     }
 
     /// The term with its new rank, and with what the reviewer has added to it.
@@ -73,11 +83,24 @@ impl Placed {
         let status = self.verdict();
         let mined_rank = std::mem::replace(&mut term.rank, self.rank);
         if let Some(decision) = &self.decision {
-            let forms = distinct([&term.term].into_iter().chain(&term.variants).chain(decision.forms()));
+            let forms = distinct(
+                [&term.term]
+                    .into_iter()
+                    .chain(&term.variants)
+                    .chain(decision.forms()),
+            );
             term.variants = forms.skip(1).cloned().collect();
         }
-        let note = self.decision.map(|decision| decision.note).filter(|note| !note.is_empty());
-        ListedTerm { term, mined_rank: Some(mined_rank), status: Some(status), note }
+        let note = self
+            .decision
+            .map(|decision| decision.note)
+            .filter(|note| !note.is_empty());
+        ListedTerm {
+            term,
+            mined_rank: Some(mined_rank),
+            status: Some(status),
+            note,
+        }
     }
 }
 
@@ -98,14 +121,22 @@ pub struct ListedTerm {
 
 impl From<Term> for ListedTerm {
     fn from(term: Term) -> Self {
-        Self { term, mined_rank: None, status: None, note: None }
+        Self {
+            term,
+            mined_rank: None,
+            status: None,
+            note: None,
+        }
     }
 }
 
 /// Every term of a ranking, in its new order; or in its old one unless `reranks`.
 pub fn arrange(terms: &[Outline], decisions: &[Decision], reranks: bool) -> Vec<Placed> {
     let index = Index::new(decisions);
-    let found: Vec<Option<&Decision>> = terms.iter().map(|term| index.find(term.forms.lines())).collect();
+    let found: Vec<Option<&Decision>> = terms
+        .iter()
+        .map(|term| index.find(term.forms.lines()))
+        .collect();
     let accepted = |place: usize| found[place].map(|decision| decision.status == Verdict::Accepted);
     let order: Vec<usize> = if reranks && found.iter().any(Option::is_some) {
         let reviewed = terms.iter().enumerate().map(|(place, term)| Reviewed {
@@ -113,18 +144,32 @@ pub fn arrange(terms: &[Outline], decisions: &[Decision], reranks: bool) -> Vec<
             profile: &term.profile,
             accepted: accepted(place),
         });
-        let decided = |verdict| (0..terms.len()).filter(move |&place| accepted(place) == Some(verdict));
-        decided(true).chain(rerank(&reviewed.collect::<Vec<_>>())).chain(decided(false)).collect()
+        let decided =
+            |verdict| (0..terms.len()).filter(move |&place| accepted(place) == Some(verdict));
+        decided(true)
+            .chain(rerank(&reviewed.collect::<Vec<_>>()))
+            .chain(decided(false))
+            .collect()
     } else {
         (0..terms.len()).collect()
     };
-    order.into_iter().zip(1..).map(|(place, rank)| Placed { place, rank, decision: found[place].cloned() }).collect()
+    order
+        .into_iter()
+        .zip(1..)
+        .map(|(place, rank)| Placed {
+            place,
+            rank,
+            decision: found[place].cloned(),
+        })
+        .collect()
 }
 
 /// The `top` terms that are not rejected, re-ranked.
 pub fn review(mut terms: Vec<Term>, decisions: &[Decision], top: usize) -> Vec<ListedTerm> {
     let outlines: Vec<Outline> = terms.iter().map(Outline::of).collect();
-    let kept = arrange(&outlines, decisions, true).into_iter().filter(|placed| Selection::Kept.holds(placed.verdict()));
+    let kept = arrange(&outlines, decisions, true)
+        .into_iter()
+        .filter(|placed| Selection::Kept.holds(placed.verdict()));
     let describe = |placed: Placed| {
         let term = std::mem::take(&mut terms[placed.place]);
         placed.describe(term)

@@ -1,4 +1,5 @@
-//! Bytes to text, by compact-enc-det and encoding_rs. Labels inside pages are not consulted, since they are often wrong.
+//! Bytes to text, by compact-enc-det and encoding_rs. Labels inside pages are not consulted, since
+//! they are often wrong.
 
 use std::{
     borrow::Cow,
@@ -26,7 +27,10 @@ pub fn detect(sample: &[u8]) -> &'static Encoding {
     if str::from_utf8(&words).is_ok() {
         return UTF_8;
     }
-    match detect_encoding(&words, DetectHints::default()).mime_name.as_str() {
+    match detect_encoding(&words, DetectHints::default())
+        .mime_name
+        .as_str()
+    {
         // Windows's name for it, which encoding_rs does not know.
         "CP932" => SHIFT_JIS,
         // UTF-16 is taken only by its BOM, and `output_encoding` makes it UTF-8.
@@ -34,11 +38,17 @@ pub fn detect(sample: &[u8]) -> &'static Encoding {
     }
 }
 
-/// The detector reads only the start of what it is given, which in a log or a page may be all ASCII.
+/// The detector reads only the start of what it is given, which in a log or a page may be all
+/// ASCII.
 fn non_ascii_words(bytes: &[u8]) -> Vec<u8> {
     // No byte below `0` is part of a longer character, so these words are whole in every encoding.
     let words = bytes.split_inclusive(|&byte| byte < b'0');
-    words.filter(|word| !word.is_ascii()).flatten().copied().take(SAMPLE).collect()
+    words
+        .filter(|word| !word.is_ascii())
+        .flatten()
+        .copied()
+        .take(SAMPLE)
+        .collect()
 }
 
 /// Decodes a whole file, without its BOM. Broken bytes become U+FFFD.
@@ -46,8 +56,9 @@ pub fn decode<'a>(bytes: &'a [u8], encoding: Option<&'static Encoding>) -> Cow<'
     encoding.unwrap_or_else(|| detect(bytes)).decode(bytes).0
 }
 
-/// Turns a stream into UTF-8. ASCII passes straight through, and the encoding is settled where it first matters.
-/// Broken bytes come out as they are if the stream is UTF-8, and as U+FFFD otherwise.
+/// Turns a stream into UTF-8. ASCII passes straight through, and the encoding is settled where it
+/// first matters. Broken bytes come out as they are if the stream is UTF-8, and as U+FFFD
+/// otherwise.
 pub struct Decoder<'a> {
     inner: Box<dyn Read + Send + 'a>,
     encoding: Option<&'static Encoding>,
@@ -55,7 +66,10 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(reader: impl Read + Send + 'a, encoding: Option<&'static Encoding>) -> Self {
-        let mut decoder = Self { inner: Box::new(reader), encoding: None };
+        let mut decoder = Self {
+            inner: Box::new(reader),
+            encoding: None,
+        };
         if let Some(encoding) = encoding {
             decoder.settle(Vec::new(), encoding);
         }
@@ -70,8 +84,15 @@ impl<'a> Decoder<'a> {
     fn settle(&mut self, ahead: Vec<u8>, encoding: &'static Encoding) {
         let bytes = Cursor::new(ahead).chain(mem::replace(&mut self.inner, Box::new(io::empty())));
         let mut builder = DecodeReaderBytesBuilder::new();
-        builder.encoding(Some(encoding).filter(|&e| e != UTF_8)).utf8_passthru(true).strip_bom(true).bom_override(true);
-        self.inner = builder.build_with_buffer(bytes, vec![0; 1 << 16]).map(Box::new).expect("the buffer is large");
+        builder
+            .encoding(Some(encoding).filter(|&e| e != UTF_8))
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .bom_override(true);
+        self.inner = builder
+            .build_with_buffer(bytes, vec![0; 1 << 16])
+            .map(Box::new)
+            .expect("the buffer is large");
         self.encoding = Some(encoding);
     }
 }
@@ -86,7 +107,10 @@ impl Read for Decoder<'_> {
         let mut counted = 0;
         let mut evidence = 0;
         while evidence < EVIDENCE && counted < ahead.len().min(LOOK_AHEAD) {
-            evidence += ahead[counted..].iter().filter(|byte| !byte.is_ascii()).count();
+            evidence += ahead[counted..]
+                .iter()
+                .filter(|byte| !byte.is_ascii())
+                .count();
             counted = ahead.len();
             self.inner.by_ref().take(1 << 16).read_to_end(&mut ahead)?;
         }
@@ -124,7 +148,10 @@ mod tests {
             assert_eq!(streamed(&encoding.encode(text).0), text);
             assert_eq!(decode(&encoding.encode(text).0, None), text);
         }
-        let utf16: Vec<u8> = "\u{feff}稻飞虱\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<u8> = "\u{feff}稻飞虱\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(streamed(&utf16), "稻飞虱\n");
         assert_eq!(streamed("\u{feff}稻飞虱".as_bytes()), "稻飞虱");
     }
@@ -151,7 +178,11 @@ mod tests {
     #[test]
     fn long_lines_of_gbk_are_read_wherever_they_are_cut() {
         for indent in ["", " "] {
-            let text = format!("{{\"text\":\"稻{indent}{}\"}}\n", "稻飞虱的防治方法。".repeat(500)).repeat(6);
+            let text = format!(
+                "{{\"text\":\"稻{indent}{}\"}}\n",
+                "稻飞虱的防治方法。".repeat(500)
+            )
+            .repeat(6);
             assert!(streamed(&GBK.encode(&text).0) == text);
         }
     }

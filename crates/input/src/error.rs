@@ -1,5 +1,5 @@
-//! What can go wrong in mining. An error has a code for programs, and a detail that tells a person the cause and the
-//! remedy.
+//! What can go wrong in mining. An error has a code for programs, and a detail that tells a person
+//! the cause and the remedy.
 
 use std::io;
 
@@ -11,7 +11,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[error("{detail}")]
 pub struct Error {
     pub code: Code,
-    /// The cause and the remedy. It may quote seeds and queries, so it is shown to the user and never logged.
+    /// The cause and the remedy. It may quote seeds and queries, so it is shown to the user and
+    /// never logged.
     pub detail: String,
 }
 
@@ -37,7 +38,10 @@ pub enum Code {
 
 impl Code {
     pub fn because(self, detail: impl Into<String>) -> Error {
-        Error { code: self, detail: detail.into() }
+        Error {
+            code: self,
+            detail: detail.into(),
+        }
     }
 }
 
@@ -57,7 +61,12 @@ impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         match error.downcast::<Error>() {
             Ok(ours) => ours,
-            Err(error) if matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) => {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+                ) =>
+            {
                 Code::StorageFull.because("the disk is full; free some space and try again")
             }
             Err(error) => Code::UnreadableInput.because(error.to_string()),

@@ -1,4 +1,5 @@
-//! What every other crate of termsift stands on: files as streams of text, archives, URLs, limits, errors and progress.
+//! What every other crate of termsift stands on: files as streams of text, archives, URLs, limits,
+//! errors and progress.
 
 pub mod decode;
 pub mod error;

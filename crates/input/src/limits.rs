@@ -37,7 +37,10 @@ impl Limits {
     };
 }
 
-/// The refusal for input past a limit. It names the limit and the setting, such as `--max-line`, that raises it.
+/// The refusal for input past a limit. It names the limit and the setting, such as `--max-line`,
+/// that raises it.
 pub fn exceeded(what: &str, limit: impl std::fmt::Display, setting: &str) -> Error {
-    Code::LimitExceeded.because(format!("{what} is past the limit of {limit}; the operator can raise {setting}"))
+    Code::LimitExceeded.because(format!(
+        "{what} is past the limit of {limit}; the operator can raise {setting}"
+    ))
 }

@@ -7,7 +7,8 @@ use std::sync::{
 
 use crate::error::{Code, Result};
 
-/// A cheap, clonable handle. The work calls `check` and `advance`; whoever watches calls `stop` and `position`.
+/// A cheap, clonable handle. The work calls `check` and `advance`; whoever watches calls `stop` and
+/// `position`.
 #[derive(Debug, Clone, Default)]
 pub struct Progress(Arc<State>);
 
@@ -27,7 +28,11 @@ impl Progress {
 
     /// Fails with `Code::Cancelled` once `stop` has been called.
     pub fn check(&self) -> Result<()> {
-        if self.0.stopped.load(Relaxed) { Err(Code::Cancelled.because("the job was cancelled")) } else { Ok(()) }
+        if self.0.stopped.load(Relaxed) {
+            Err(Code::Cancelled.because("the job was cancelled"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Starts counting towards `total`, or without a known end if it is zero.
@@ -42,7 +47,10 @@ impl Progress {
     }
 
     pub fn set_seconds_left(&self, seconds: Option<u64>) {
-        self.0.seconds_left.store(seconds.map_or(0, |seconds| seconds.saturating_add(1)), Relaxed);
+        self.0.seconds_left.store(
+            seconds.map_or(0, |seconds| seconds.saturating_add(1)),
+            Relaxed,
+        );
     }
 
     /// The work's own estimate, if it makes one.
@@ -52,6 +60,9 @@ impl Progress {
 
     /// Units done, and their total if it is known.
     pub fn position(&self) -> (u64, Option<u64>) {
-        (self.0.done.load(Relaxed), Some(self.0.total.load(Relaxed)).filter(|&total| total > 0))
+        (
+            self.0.done.load(Relaxed),
+            Some(self.0.total.load(Relaxed)).filter(|&total| total > 0),
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! A named stream of bytes, opened the same way whatever it holds: decompressed, and cut off at a size limit.
+//! A named stream of bytes, opened the same way whatever it holds: decompressed, and cut off at a
+//! size limit.
 
 use std::io::{self, BufReader, Cursor, Read};
 
@@ -18,7 +19,10 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self { name: name.into(), reader: Box::new(reader) }
+        Self {
+            name: name.into(),
+            reader: Box::new(reader),
+        }
     }
 
     /// Advances `progress` by each byte that is read, and stops reading when it is told to stop.
@@ -32,14 +36,19 @@ struct Counted<R>(R, Progress);
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.1.check().map_err(Error::into_io)?;
-        self.0.read(buffer).inspect(|&length| self.1.advance(length as u64))
+        self.0
+            .read(buffer)
+            .inspect(|&length| self.1.advance(length as u64))
     }
 }
 
 /// Up to `length` bytes from the start of `reader`, and a reader that still begins with them.
 pub fn peek<'a>(mut reader: impl Read + Send + 'a, length: usize) -> Result<(Vec<u8>, Reader<'a>)> {
     let mut start = Vec::new();
-    reader.by_ref().take(length as u64).read_to_end(&mut start)?;
+    reader
+        .by_ref()
+        .take(length as u64)
+        .read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(reader))))
 }
 
@@ -47,10 +56,12 @@ pub fn peek<'a>(mut reader: impl Read + Send + 'a, length: usize) -> Result<(Vec
 pub fn decompress<'a>(reader: Reader<'a>) -> Result<Reader<'a>> {
     let (magic, reader) = peek(reader, 4)?;
     Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => {
-            Box::new(Unpacking(flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(1 << 16, reader))))
+        [0x1f, 0x8b, ..] => Box::new(Unpacking(flate2::bufread::MultiGzDecoder::new(
+            BufReader::with_capacity(1 << 16, reader),
+        ))),
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+            Box::new(Unpacking(zstd::Decoder::new(reader)?))
         }
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(Unpacking(zstd::Decoder::new(reader)?)),
         _ => reader,
     })
 }
@@ -70,7 +81,8 @@ impl<R: Read> Read for Unpacking<R> {
     }
 }
 
-/// Fails with `refusal` as soon as more than `*left` bytes have been read. Several files can draw on one budget.
+/// Fails with `refusal` as soon as more than `*left` bytes have been read. Several files can draw
+/// on one budget.
 pub struct Capped<'a, R> {
     pub reader: R,
     pub left: &'a mut u64,
@@ -83,9 +95,14 @@ impl<R: Read> Capped<'_, R> {
         let mut bytes = Vec::new();
         loop {
             let step = bytes.len().max(8192) as u64;
-            let room = if *self.left < 2 * step { *self.left + 1 } else { step };
+            let room = if *self.left < 2 * step {
+                *self.left + 1
+            } else {
+                step
+            };
             bytes.try_reserve_exact(room as usize).map_err(|_| {
-                Code::LimitExceeded.because("a file that is read whole does not fit in memory; split it")
+                Code::LimitExceeded
+                    .because("a file that is read whole does not fit in memory; split it")
             })?;
             if (self.by_ref().take(room).read_to_end(&mut bytes)? as u64) < room {
                 return Ok(bytes);
@@ -97,7 +114,10 @@ impl<R: Read> Capped<'_, R> {
 impl<R: Read> Read for Capped<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.reader.read(buffer)?;
-        *self.left = self.left.checked_sub(length as u64).ok_or_else(|| self.refusal.clone().into_io())?;
+        *self.left = self
+            .left
+            .checked_sub(length as u64)
+            .ok_or_else(|| self.refusal.clone().into_io())?;
         Ok(length)
     }
 }
@@ -110,9 +130,16 @@ mod tests {
     fn a_whole_file_takes_no_more_memory_than_its_budget() {
         let refusal = Code::LimitExceeded.because("too large");
         let read = |size| {
-            Capped { reader: io::repeat(1).take(size), left: &mut 70_000, refusal: refusal.clone() }.into_bytes()
+            Capped {
+                reader: io::repeat(1).take(size),
+                left: &mut 70_000,
+                refusal: refusal.clone(),
+            }
+            .into_bytes()
         };
-        assert!(read(70_000).is_ok_and(|bytes| bytes.len() == 70_000 && bytes.capacity() <= 70_001));
+        assert!(
+            read(70_000).is_ok_and(|bytes| bytes.len() == 70_000 && bytes.capacity() <= 70_001)
+        );
         assert_eq!(read(70_001), Err(refusal.clone()));
     }
 }

@@ -20,7 +20,8 @@ impl Strings {
             end
         };
         let ends: Vec<usize> = lengths.iter().map(next_end).collect();
-        (end == text.len() && ends.iter().all(|&end| text.is_char_boundary(end))).then_some(Self { text, ends })
+        (end == text.len() && ends.iter().all(|&end| text.is_char_boundary(end)))
+            .then_some(Self { text, ends })
     }
 
     pub fn joined(&self) -> &str {
@@ -37,7 +38,9 @@ impl Strings {
 
     #[inline]
     pub fn get(&self, index: usize) -> &str {
-        &self.text[index.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[index]]
+        &self.text[index
+            .checked_sub(1)
+            .map_or(0, |previous| self.ends[previous])..self.ends[index]]
     }
 
     #[inline]
@@ -62,7 +65,8 @@ impl Strings {
             ends: Vec::with_capacity(parts.iter().map(Self::len).sum()),
         };
         for part in parts {
-            all.ends.extend(part.ends.iter().map(|end| end + all.text.len()));
+            all.ends
+                .extend(part.ends.iter().map(|end| end + all.text.len()));
             all.text.push_str(&part.text);
         }
         all
@@ -77,8 +81,9 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
     }
 }
 
-/// Numbers distinct strings in the order of their first appearance. Two strings with one 64-bit hash count as one.
-/// The table is plain linear probing, since a look-up must cost one cache miss and `warm` must know where it will be.
+/// Numbers distinct strings in the order of their first appearance. Two strings with one 64-bit
+/// hash count as one. The table is plain linear probing, since a look-up must cost one cache miss
+/// and `warm` must know where it will be.
 #[derive(Debug, Clone, Default)]
 pub struct Interner {
     slots: Vec<Slot>,
@@ -106,21 +111,29 @@ impl Interner {
         let at = self.place(hash);
         if self.slots[at].number == 0 {
             self.strings.push(text());
-            self.slots[at] = Slot { hash, number: self.strings.len() as u32 };
+            self.slots[at] = Slot {
+                hash,
+                number: self.strings.len() as u32,
+            };
         }
         self.slots[at].number - 1
     }
 
-    /// Brings the slots of these hashes into the cache. Loads that nothing waits for overlap, where look-ups would not.
+    /// Brings the slots of these hashes into the cache. Loads that nothing waits for overlap, where
+    /// look-ups would not.
     pub fn warm(&self, hashes: impl Iterator<Item = u64>) {
         let mask = self.slots.len().wrapping_sub(1);
         std::hint::black_box(
-            hashes.filter_map(|hash| self.slots.get(hash as usize & mask)).fold(0, |all, slot| all ^ slot.number),
+            hashes
+                .filter_map(|hash| self.slots.get(hash as usize & mask))
+                .fold(0, |all, slot| all ^ slot.number),
         );
     }
 
     pub fn find(&self, text: &str) -> Option<u32> {
-        (!self.slots.is_empty()).then(|| self.slots[self.place(hash(text))].number)?.checked_sub(1)
+        (!self.slots.is_empty())
+            .then(|| self.slots[self.place(hash(text))].number)?
+            .checked_sub(1)
     }
 
     /// The slot that holds the hash, or else the free one where it belongs.
@@ -137,7 +150,10 @@ impl Interner {
     #[cold]
     fn grow(&mut self) {
         let larger = vec![Slot::default(); (2 * self.slots.len()).max(16)];
-        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.number != 0) {
+        for slot in std::mem::replace(&mut self.slots, larger)
+            .into_iter()
+            .filter(|slot| slot.number != 0)
+        {
             let at = self.place(slot.hash);
             self.slots[at] = slot;
         }

@@ -1,5 +1,5 @@
-//! British spellings and their American twins. A rule may give no real word, so callers merge two spellings only where
-//! both occur.
+//! British spellings and their American twins. A rule may give no real word, so callers merge two
+//! spellings only where both occur.
 
 /// Parts of words, wherever they stand.
 const PARTS: &[(&str, &str)] = &[
@@ -86,20 +86,30 @@ pub fn american(word: &str) -> Option<String> {
     let plural = if spelled.ends_with('s') { "s" } else { "" };
     let singular = &spelled[..spelled.len() - plural.len()];
     let respelled = with_z(singular).or_else(|| {
-        let (british, american) = ENDINGS.iter().find(|(british, _)| singular.ends_with(british))?;
+        let (british, american) = ENDINGS
+            .iter()
+            .find(|(british, _)| singular.ends_with(british))?;
         let stem = &singular[..singular.len() - british.len()];
-        // Only a word of several syllables may have either: modelling is modeling, but palled is not paled.
+        // Only a word of several syllables may have either: modelling is modeling, but palled is
+        // not paled.
         let is_doubling = british.contains("ll");
-        (!is_doubling || stem.contains(['a', 'e', 'i', 'o', 'u'])).then(|| format!("{stem}{american}"))
+        (!is_doubling || stem.contains(['a', 'e', 'i', 'o', 'u']))
+            .then(|| format!("{stem}{american}"))
     });
-    Some(respelled.map(|respelled| respelled + plural).unwrap_or(spelled)).filter(|spelled| spelled != word)
+    Some(
+        respelled
+            .map(|respelled| respelled + plural)
+            .unwrap_or(spelled),
+    )
+    .filter(|spelled| spelled != word)
 }
 
 /// organise and analysed. The stem must be long enough to leave out prise and its like.
 fn with_z(word: &str) -> Option<String> {
     let (stem, ending) = word.rsplit_once("is").or_else(|| word.rsplit_once("ys"))?;
     let vowel = &word[stem.len()..=stem.len()];
-    (stem.len() > 2 && matches!(ending, "e" | "ed" | "er" | "ing" | "able")).then(|| format!("{stem}{vowel}z{ending}"))
+    (stem.len() > 2 && matches!(ending, "e" | "ed" | "er" | "ing" | "able"))
+        .then(|| format!("{stem}{vowel}z{ending}"))
 }
 
 #[cfg(test)]
@@ -109,11 +119,17 @@ mod tests {
     #[test]
     fn british_spellings_have_twins_and_other_words_do_not() {
         let british = "fertilisation analysed tumours haemoglobin centres modelling colourised sulphate programme";
-        let twins: Vec<String> = british.split(' ').map(|word| american(word).unwrap()).collect();
+        let twins: Vec<String> = british
+            .split(' ')
+            .map(|word| american(word).unwrap())
+            .collect();
         assert_eq!(
             twins.join(" "),
             "fertilization analyzed tumors hemoglobin centers modeling colorized sulfate program"
         );
-        assert_eq!(["four", "prise", "timbre", "palled", "contour", "稻"].map(american), [const { None }; 6]);
+        assert_eq!(
+            ["four", "prise", "timbre", "palled", "contour", "稻"].map(american),
+            [const { None }; 6]
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! The one fold under which queries, seeds and terms are compared: width, case, traditional characters, white space.
+//! The one fold under which queries, seeds and terms are compared: width, case, traditional
+//! characters, white space.
 
 use std::ops::Range;
 
@@ -25,11 +26,13 @@ pub fn fold_into(text: &str, folded: &mut String) {
     folded.drain(..folded.len() - folded.trim_start().len());
 }
 
-/// The form by which a term is identified. A space beside a Chinese character is a matter of typesetting, so
-/// `T 细胞` is `T细胞`.
+/// The form by which a term is identified. A space beside a Chinese character is a matter of
+/// typesetting, so `T 细胞` is `T细胞`.
 pub fn fold_term(text: &str) -> String {
     let mut term = String::with_capacity(text.len());
-    fold(text).split(' ').for_each(|word| append_word(&mut term, word, true));
+    fold(text)
+        .split(' ')
+        .for_each(|word| append_word(&mut term, word, true));
     term
 }
 
@@ -43,7 +46,9 @@ pub fn append_word(term: &mut String, word: &str, spaced: bool) {
 
 /// Text for display on one line: each run of white space or control characters becomes one space.
 pub fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
 
@@ -57,18 +62,27 @@ pub struct Folded {
 
 impl Folded {
     pub fn new(original: &str) -> Self {
-        let mut folded = Self { text: String::with_capacity(original.len()), shifts: vec![(0, 0)] };
-        walk(original, &mut folded.text, '\n', |at, from| folded.shifts.push((at, from)));
+        let mut folded = Self {
+            text: String::with_capacity(original.len()),
+            shifts: vec![(0, 0)],
+        };
+        walk(original, &mut folded.text, '\n', |at, from| {
+            folded.shifts.push((at, from))
+        });
         folded
     }
 
-    /// A function from spans of the folded text, taken in order, to spans of the original. Part of a character's
-    /// expansion, such as the `kg` of `㎏` cut in two, maps to the whole character.
-    pub fn to_original<'a>(&'a self, original: &'a str) -> impl FnMut(Range<usize>) -> Range<usize> + 'a {
+    /// A function from spans of the folded text, taken in order, to spans of the original. Part of
+    /// a character's expansion, such as the `kg` of `㎏` cut in two, maps to the whole character.
+    pub fn to_original<'a>(
+        &'a self,
+        original: &'a str,
+    ) -> impl FnMut(Range<usize>) -> Range<usize> + 'a {
         let mut shift = 0;
         move |span| {
             let mut locate = |at: usize, is_end: bool| {
-                // A dropped character leaves two shifts at one offset: an end takes the first, a start the last.
+                // A dropped character leaves two shifts at one offset: an end takes the first, a
+                // start the last.
                 while self
                     .shifts
                     .get(shift + 1)
@@ -77,7 +91,10 @@ impl Folded {
                     shift += 1;
                 }
                 let (folded, from) = self.shifts[shift];
-                let limit = self.shifts.get(shift + 1).map_or(original.len(), |next| next.1 - usize::from(!is_end));
+                let limit = self
+                    .shifts
+                    .get(shift + 1)
+                    .map_or(original.len(), |next| next.1 - usize::from(!is_end));
                 (from + at - folded).min(limit)
             };
             let start = locate(span.start, false);
@@ -86,14 +103,19 @@ impl Folded {
     }
 }
 
-/// Appends the fold of `text`, and calls `shifted` with both offsets before and after each change of length.
+/// Appends the fold of `text`, and calls `shifted` with both offsets before and after each change
+/// of length.
 fn walk(text: &str, folded: &mut String, line_break: char, mut shifted: impl FnMut(usize, usize)) {
     let mut rest = text.chars();
     while let Some(c) = rest.next() {
         let before = folded.len();
         let from = text.len() - rest.as_str().len() - c.len_utf8();
-        let marks =
-            |rest: &str| rest.len() - rest.trim_start_matches(|c: char| c > '\u{2FF}' && is_combining_mark(c)).len();
+        let marks = |rest: &str| {
+            rest.len()
+                - rest
+                    .trim_start_matches(|c: char| c > '\u{2FF}' && is_combining_mark(c))
+                    .len()
+        };
         match c {
             '\u{3400}'..='\u{9FFF}' => folded.push(COMMON_HAN[c as usize - 0x3400]),
             '!'..='~' if rest.as_str().as_bytes().first().is_none_or(u8::is_ascii) => {
@@ -103,13 +125,20 @@ fn walk(text: &str, folded: &mut String, line_break: char, mut shifted: impl FnM
             '\n' | '\r' | '\u{2028}' | '\u{2029}' => push_space(folded, line_break),
             '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => {}
             _ if c.is_whitespace() || c.is_control() => push_space(folded, ' '),
-            '\u{FF01}'..='\u{FF5E}' => folded.push(char::from((c as u32 - 0xFEE0) as u8).to_ascii_lowercase()),
-            // Compatibility forms would turn these marks into digits and letters that join the next word.
+            '\u{FF01}'..='\u{FF5E}' => {
+                folded.push(char::from((c as u32 - 0xFEE0) as u8).to_ascii_lowercase())
+            }
+            // Compatibility forms would turn these marks into digits and letters that join the next
+            // word.
             '。' | '、' | '\u{2460}'..='\u{24FF}' | '™' | '…' => folded.push(c),
             _ => {
                 let end = from + c.len_utf8() + marks(rest.as_str());
                 for c in text[from..end].nfkc().flat_map(char::to_lowercase) {
-                    if c == ' ' { push_space(folded, ' ') } else { folded.push(plain(c)) }
+                    if c == ' ' {
+                        push_space(folded, ' ')
+                    } else {
+                        folded.push(plain(c))
+                    }
                 }
                 rest = text[end..].chars();
             }
@@ -140,7 +169,9 @@ fn plain(c: char) -> char {
         '“' | '”' => '"',
         '\u{2010}' | '\u{2212}' => '-',
         '\u{3400}'..='\u{9FFF}' => COMMON_HAN[c as usize - 0x3400],
-        '\u{20000}'.. => RARE_HAN.binary_search_by_key(&c, |pair| pair.0).map_or(c, |at| RARE_HAN[at].1),
+        '\u{20000}'.. => RARE_HAN
+            .binary_search_by_key(&c, |pair| pair.0)
+            .map_or(c, |at| RARE_HAN[at].1),
         _ => c,
     }
 }

@@ -24,17 +24,32 @@ pub fn seems_foreign<'a>(documents: impl IntoIterator<Item = &'a str>) -> bool {
     for text in documents.into_iter().take(DOCUMENTS) {
         let start = &text[..text.floor_char_boundary(BYTES)];
         telling_letters += start.matches(tells_language).count();
-        for word in start.split(|c: char| tells_language(c) || !c.is_alphabetic()).filter(|word| !word.is_empty()) {
+        for word in start
+            .split(|c: char| tells_language(c) || !c.is_alphabetic())
+            .filter(|word| !word.is_empty())
+        {
             words += 1;
-            common_words += usize::from(COMMONEST.iter().any(|common| word.eq_ignore_ascii_case(common)));
+            common_words += usize::from(
+                COMMONEST
+                    .iter()
+                    .any(|common| word.eq_ignore_ascii_case(common)),
+            );
         }
     }
-    words >= ENOUGH_WORDS && 2 * words > telling_letters && WORDS_PER_COMMON_WORD * common_words < words
+    words >= ENOUGH_WORDS
+        && 2 * words > telling_letters
+        && WORDS_PER_COMMON_WORD * common_words < words
 }
 
 /// What the user is told of such text.
 pub fn warning() -> String {
-    let signs = packs().map(|pack| if pack.script.is_own { pack.name.into() } else { format!("common {}", pack.name) });
+    let signs = packs().map(|pack| {
+        if pack.script.is_own {
+            pack.name.into()
+        } else {
+            format!("common {}", pack.name)
+        }
+    });
     let signs: Vec<String> = signs.collect();
     let count = match signs.len() {
         2 => "two".into(),
@@ -57,6 +72,10 @@ mod tests {
         assert!(is_foreign("Лопасти турбины ловят ветер."));
         assert!(!is_foreign("The blades catch the wind."));
         assert!(!is_foreign("风力发电机的叶片由 carbon fibre 制成。"));
-        assert!(warning().contains("hardly any Chinese or common English words; termsift knows only these two"));
+        assert!(
+            warning().contains(
+                "hardly any Chinese or common English words; termsift knows only these two"
+            )
+        );
     }
 }

@@ -16,7 +16,10 @@ pub fn log_frequency(word: &str) -> f32 {
 /// The same for a word of letters in just this case, in the language that has it most.
 pub fn as_written(word: &str) -> f32 {
     let sharing_a_script = packs().filter(|pack| !pack.script.is_own);
-    sharing_a_script.map(|pack| (pack.log_frequency)(word)).reduce(f32::max).unwrap_or(UNLISTED)
+    sharing_a_script
+        .map(|pack| (pack.log_frequency)(word))
+        .reduce(f32::max)
+        .unwrap_or(UNLISTED)
 }
 
 /// The same for a word of letters written with a capital.

@@ -1,5 +1,5 @@
-//! Plurals and regional spellings, by the rules of every pack. A rule may give no real word, so callers merge two forms
-//! only where both occur.
+//! Plurals and regional spellings, by the rules of every pack. A rule may give no real word, so
+//! callers merge two forms only where both occur.
 
 use crate::{fold::fold_term, language::packs, pack::Inflection};
 
@@ -22,8 +22,11 @@ pub fn standard_spelling(word: &str) -> Option<String> {
     rules().find_map(|rules| (rules.standard_spelling)(word))
 }
 
-/// The fold of a term as written, in the singular. A last letter in capitals is no plural, as AIDS and DNS show.
+/// The fold of a term as written, in the singular. A last letter in capitals is no plural, as AIDS
+/// and DNS show.
 pub fn singular_key(written: &str) -> String {
     let key = fold_term(written);
-    singular(&key).filter(|_| !written.ends_with('S')).unwrap_or(key)
+    singular(&key)
+        .filter(|_| !written.ends_with('S'))
+        .unwrap_or(key)
 }

@@ -1,5 +1,5 @@
-//! The languages that have a pack, and how a text's language is told. A new language is a file in `packs/` and a line
-//! in `languages!`.
+//! The languages that have a pack, and how a text's language is told. A new language is a file in
+//! `packs/` and a line in `languages!`.
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -31,8 +31,8 @@ macro_rules! languages {
     };
 }
 
-// A variant is its pack's code. The earlier language wins a tie, and stored rankings hold a language's position, so a
-// new one goes last.
+// A variant is its pack's code. The earlier language wins a tie, and stored rankings hold a
+// language's position, so a new one goes last.
 languages! {
     Zh => chinese,
     En => english,
@@ -42,7 +42,8 @@ languages! {
 const SAMPLE: usize = 2000;
 /// Fewer letters of an unknown script in a row are symbols, as in γδT细胞, or have accents.
 const FOREIGN_WORD: usize = 3;
-/// A text is a rival language's if it has more than one of the rival's letters for this many of the shared script.
+/// A text is a rival language's if it has more than one of the rival's letters for this many of the
+/// shared script.
 const LETTERS_PER_RIVAL: usize = 4;
 
 /// A number for each language, in the order of `Language::ALL`.
@@ -57,17 +58,20 @@ impl Language {
     }
 
     pub fn from_code(code: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|language| language.code() == code)
+        Self::ALL
+            .into_iter()
+            .find(|language| language.code() == code)
     }
 
-    /// The language that most of the words are in, by their script, or `None` if it has no pack. Text without letters
-    /// is a tie.
+    /// The language that most of the words are in, by their script, or `None` if it has no pack.
+    /// Text without letters is a tie.
     pub fn detect<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<Self> {
         let mut letters = Letters::default();
         for text in texts {
             letters.count(text);
         }
-        let weighted = Self::ALL.map(|language| letters.known[language as usize] * language.pack().script.weight);
+        let weighted = Self::ALL
+            .map(|language| letters.known[language as usize] * language.pack().script.weight);
         let best = Self::with_most(&weighted);
         let rivals = letters.rivals[best as usize];
         // A lone の is an ornament in Chinese.
@@ -164,8 +168,14 @@ mod tests {
 
     #[test]
     fn a_text_is_in_the_language_of_most_of_its_words() {
-        for chinese in ["水稻的病害", "GPU 加速", "γδT细胞", "ＤＮＡ复制", "奈雪の茶", "列宁（Ленин）的著作"]
-        {
+        for chinese in [
+            "水稻的病害",
+            "GPU 加速",
+            "γδT细胞",
+            "ＤＮＡ复制",
+            "奈雪の茶",
+            "列宁（Ленин）的著作",
+        ] {
             assert_eq!(Language::detect([chinese]), Some(Language::Zh), "{chinese}");
         }
         for english in ["rice blast", "the word 稻 means rice", "α-helix", "café"] {
@@ -215,20 +225,35 @@ mod tests {
             assert_eq!(Language::from_code(pack.code), Some(language));
             assert_eq!(format!("{language:?}").to_lowercase(), pack.code);
             assert!(!pack.name.is_empty() && !pack.termhood_model.is_empty());
-            assert!(pack.spacy_pipeline.is_none_or(|name| name.starts_with(pack.code)));
+            assert!(
+                pack.spacy_pipeline
+                    .is_none_or(|name| name.starts_with(pack.code))
+            );
             assert!(pack.script.is_own || !pack.words.commonest.is_empty());
             assert!(pack.script.is_own || matches!(pack.tagging, Tagging::Perceptron));
 
             let words = &pack.words;
-            for list in
-                [words.never_in_terms, words.only_inside_terms, words.non_term_prefixes, words.non_term_suffixes]
-            {
+            for list in [
+                words.never_in_terms,
+                words.only_inside_terms,
+                words.non_term_prefixes,
+                words.non_term_suffixes,
+            ] {
                 assert_eq!(fold(list), list);
                 assert_eq!(Language::detect([list]), Some(language));
-                assert!(list.split(' ').any(|word| (pack.log_frequency)(word) > UNLISTED));
+                assert!(
+                    list.split(' ')
+                        .any(|word| (pack.log_frequency)(word) > UNLISTED)
+                );
             }
             for word in words.may_start_terms.split_whitespace() {
-                assert!(words.only_inside_terms.split(' ').any(|inner| inner == word), "{word}");
+                assert!(
+                    words
+                        .only_inside_terms
+                        .split(' ')
+                        .any(|inner| inner == word),
+                    "{word}"
+                );
             }
         }
         assert_eq!(Language::from_code("xx"), None);

@@ -1,4 +1,5 @@
-//! What a language pack holds. Each file in `packs/` fills in one `Pack`, and `language` lists them.
+//! What a language pack holds. Each file in `packs/` fills in one `Pack`, and `language` lists
+//! them.
 
 use crate::tag::Tag;
 
@@ -16,14 +17,16 @@ pub struct Pack {
     pub is_spaced: bool,
     pub words: Words,
     pub inflection: Option<Inflection>,
-    /// The logarithm of a word's occurrences in a million words of general text, or `UNLISTED`. Case matters.
+    /// The logarithm of a word's occurrences in a million words of general text, or `UNLISTED`.
+    /// Case matters.
     pub log_frequency: fn(&str) -> f32,
     pub tagging: Tagging,
     /// The name of the embedded model that judges its candidates.
     pub termhood_model: &'static str,
     /// The spaCy pipeline that parses it, as its folder is named.
     pub spacy_pipeline: Option<&'static str>,
-    /// "Iteration" and "Sum of squared differences", for plots. Without them the axes are named in English.
+    /// "Iteration" and "Sum of squared differences", for plots. Without them the axes are named in
+    /// English.
     pub convergence_axes: Option<[&'static str; 2]>,
 }
 
@@ -38,7 +41,8 @@ pub struct Script {
     pub is_rival_letter: fn(char) -> bool,
 }
 
-/// Rules that may give no real word, so that callers merge two forms only where both occur. They take folded text.
+/// Rules that may give no real word, so that callers merge two forms only where both occur. They
+/// take folded text.
 pub struct Inflection {
     /// The likeliest singular of a word or a term, if it looks plural.
     pub singular: fn(&str) -> Option<String>,
@@ -66,7 +70,8 @@ pub struct Words {
     pub may_start_terms: &'static str,
     /// Stop words that are a letter when written as a capital, as in "vitamin A".
     pub also_letters: &'static str,
-    /// About a fifth of the words of prose, and hardly any of other languages'. A script of its own needs none.
+    /// About a fifth of the words of prose, and hardly any of other languages'. A script of its own
+    /// needs none.
     pub commonest: &'static str,
     /// The marks that end a sentence.
     pub sentence_ends: &'static str,
@@ -92,7 +97,8 @@ pub struct Words {
     pub prepositional_particles: &'static str,
     /// Words that show the gerund and particle before them to be a noun.
     pub after_verbal_nouns: &'static str,
-    /// Stop words that a capital does not make a name: they start too many sentences whose full stop was lost.
+    /// Stop words that a capital does not make a name: they start too many sentences whose full
+    /// stop was lost.
     pub never_names: &'static str,
     /// Stop words that are put in capitals for stress, and are names only before a noun.
     pub stressed_in_capitals: &'static str,
@@ -110,7 +116,8 @@ pub struct Words {
     pub need_hyphen: &'static str,
     /// Prefixes that are written solid, with a hyphen or with a space.
     pub compound_prefixes: &'static str,
-    /// Verbs that introduce a name and are no part of it. Others, such as 吸入 in 吸入糖皮质激素, may well be.
+    /// Verbs that introduce a name and are no part of it. Others, such as 吸入 in 吸入糖皮质激素,
+    /// may well be.
     pub name_leads: &'static str,
     /// Particles that tie a modifier to its noun, so that a name need not start after them.
     pub attributive_particles: &'static str,

@@ -1,5 +1,5 @@
-//! Cuts folded text into tokens. Runs of Chinese characters go to jieba; everything else is cut here, so that `c++`,
-//! `19-9` and `ω-3` stay whole.
+//! Cuts folded text into tokens. Runs of Chinese characters go to jieba; everything else is cut
+//! here, so that `c++`, `19-9` and `ω-3` stay whole.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -47,10 +47,14 @@ pub struct Segmenter<'a> {
 
 impl Segmenter<'_> {
     pub fn stock(guess_words: bool) -> Self {
-        Self { jieba: &JIEBA, guess_words }
+        Self {
+            jieba: &JIEBA,
+            guess_words,
+        }
     }
 
-    /// Calls `token` with the span of each token of folded text. Every character is in one, spaces too.
+    /// Calls `token` with the span of each token of folded text. Every character is in one, spaces
+    /// too.
     pub fn cut(&self, text: &str, mut token: impl FnMut(Range<usize>)) {
         let mut start = 0;
         while let Some(first) = text[start..].chars().next() {
@@ -79,10 +83,12 @@ impl Segmenter<'_> {
 }
 
 pub fn is_word_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_han(c) && c.is_alphabetic() && !('Ⓐ'..='ⓩ').contains(&c))
+    c.is_ascii_alphanumeric()
+        || (!c.is_ascii() && !is_han(c) && c.is_alphabetic() && !('Ⓐ'..='ⓩ').contains(&c))
 }
 
-/// The length of the word that `text` starts with, with the marks that belong inside it or at its end; or 0.
+/// The length of the word that `text` starts with, with the marks that belong inside it or at its
+/// end; or 0.
 pub fn word_length(text: &str) -> usize {
     if !text.starts_with(is_word_character) {
         return 0;
@@ -90,7 +96,10 @@ pub fn word_length(text: &str) -> usize {
     let mut end = 0;
     let mut has_letter = false;
     loop {
-        let run = text[end..].split(|c| !is_word_character(c)).next().unwrap_or_default();
+        let run = text[end..]
+            .split(|c| !is_word_character(c))
+            .next()
+            .unwrap_or_default();
         end += run.len();
         has_letter = has_letter || run.contains(char::is_alphabetic);
         let after_digit = text.as_bytes()[end - 1].is_ascii_digit();
@@ -118,20 +127,25 @@ pub fn word_length(text: &str) -> usize {
     }
 }
 
-/// Whether folded text can be cut at this offset without cutting a character or a word of letters in two.
+/// Whether folded text can be cut at this offset without cutting a character or a word of letters
+/// in two.
 pub fn is_word_edge(text: &str, at: usize) -> bool {
-    text.split_at_checked(at)
-        .is_some_and(|(before, after)| !(before.ends_with(is_word_character) && after.starts_with(is_word_character)))
+    text.split_at_checked(at).is_some_and(|(before, after)| {
+        !(before.ends_with(is_word_character) && after.starts_with(is_word_character))
+    })
 }
 
-/// Whether the bytes from `start` to `end` of folded text are whole words. A plural still holds its singular.
+/// Whether the bytes from `start` to `end` of folded text are whole words. A plural still holds its
+/// singular.
 pub fn is_whole(text: &str, start: usize, end: usize) -> bool {
     is_word_edge(text, start)
-        && (is_word_edge(text, end) || (text[end..].starts_with('s') && is_word_edge(text, end + 1)))
+        && (is_word_edge(text, end)
+            || (text[end..].starts_with('s') && is_word_edge(text, end + 1)))
 }
 
 pub fn contains_whole(text: &str, part: &str) -> bool {
-    text.match_indices(part).any(|(at, _)| is_whole(text, at, at + part.len()))
+    text.match_indices(part)
+        .any(|(at, _)| is_whole(text, at, at + part.len()))
 }
 
 #[cfg(test)]
@@ -140,8 +154,22 @@ mod tests {
 
     #[test]
     fn words_with_digits_and_symbols_stay_whole() {
-        let words = Segmenter::stock(false).words("c++和c#, 2,4-d ω-3脂肪酸 19-9 50% node.js 1.dna betz's a+b café.");
-        let expected = ["c++", "和", "c#", "2,4-d", "ω-3", "脂肪酸", "19-9", "50%", "node.js", "1", "dna", "betz's"];
+        let words = Segmenter::stock(false)
+            .words("c++和c#, 2,4-d ω-3脂肪酸 19-9 50% node.js 1.dna betz's a+b café.");
+        let expected = [
+            "c++",
+            "和",
+            "c#",
+            "2,4-d",
+            "ω-3",
+            "脂肪酸",
+            "19-9",
+            "50%",
+            "node.js",
+            "1",
+            "dna",
+            "betz's",
+        ];
         assert_eq!(words, [&expected[..], &["a", "b", "café"]].concat());
     }
 

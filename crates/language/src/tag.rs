@@ -1,4 +1,5 @@
-//! Coarse parts of speech, common to all languages, and how the tags of dictionaries and treebanks map to them.
+//! Coarse parts of speech, common to all languages, and how the tags of dictionaries and treebanks
+//! map to them.
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tag {
@@ -72,7 +73,8 @@ impl Tag {
         }
     }
 
-    /// From a tag of the Penn or the Chinese treebank, or, in lower case, of LTP, whose tags are much like jieba's.
+    /// From a tag of the Penn or the Chinese treebank, or, in lower case, of LTP, whose tags are
+    /// much like jieba's.
     pub fn from_treebank(tag: &str) -> Self {
         match tag {
             "ws" | "FW" => Self::Foreign,
@@ -112,10 +114,20 @@ impl Tag {
     }
 
     pub fn is_nominal(self) -> bool {
-        matches!(self, Self::Noun | Self::Name | Self::VerbalNoun | Self::Foreign)
+        matches!(
+            self,
+            Self::Noun | Self::Name | Self::VerbalNoun | Self::Foreign
+        )
     }
 
     pub fn is_function_word(self) -> bool {
-        matches!(self, Self::Preposition | Self::Conjunction | Self::Determiner | Self::Pronoun | Self::Particle)
+        matches!(
+            self,
+            Self::Preposition
+                | Self::Conjunction
+                | Self::Determiner
+                | Self::Pronoun
+                | Self::Particle
+        )
     }
 }

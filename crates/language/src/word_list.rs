@@ -20,13 +20,22 @@ struct Union {
 
 impl WordList {
     pub const fn new(select: fn(&Words) -> &'static str) -> Self {
-        Self { select, union: OnceLock::new() }
+        Self {
+            select,
+            union: OnceLock::new(),
+        }
     }
 
     fn union(&self) -> &Union {
         self.union.get_or_init(|| {
-            let words: Vec<&str> = packs().flat_map(|pack| (self.select)(&pack.words).split_whitespace()).collect();
-            Union { set: words.iter().copied().collect(), joined: words.join(" "), words }
+            let words: Vec<&str> = packs()
+                .flat_map(|pack| (self.select)(&pack.words).split_whitespace())
+                .collect();
+            Union {
+                set: words.iter().copied().collect(),
+                joined: words.join(" "),
+                words,
+            }
         })
     }
 

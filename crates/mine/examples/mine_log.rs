@@ -14,8 +14,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: mine_log LOG PAGES SEED...".into());
     };
 
-    let source = Source::Log(Log { pages: PageSource::Supplied, ..Log::default() });
-    let steering = Steering { seeds: seeds.to_vec(), ..Steering::default() };
+    let source = Source::Log(Log {
+        pages: PageSource::Supplied,
+        ..Log::default()
+    });
+    let steering = Steering {
+        seeds: seeds.to_vec(),
+        ..Steering::default()
+    };
     let mut plan = Plan::new(source, Method::default(), steering)?;
     plan.terms.top = 20;
     let files = Files {

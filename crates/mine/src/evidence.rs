@@ -1,5 +1,5 @@
-//! The evidence for a ranked term: how it is written, where it occurs, and which queries led to it. Nothing is shown
-//! of a query that too few users typed.
+//! The evidence for a ranked term: how it is written, where it occurs, and which queries led to it.
+//! Nothing is shown of a query that too few users typed.
 
 use termsift_language::{
     fold::{fold, fold_term},
@@ -28,16 +28,41 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(scored: &'a Scored, material: &'a Material, queries: &'a [DomainQuery], min_users: u32) -> Self {
+    pub fn new(
+        scored: &'a Scored,
+        material: &'a Material,
+        queries: &'a [DomainQuery],
+        min_users: u32,
+    ) -> Self {
         // Only a method that counts searches weighs a query by its people.
-        let people = if scored.searches.is_some() { material.people(queries) } else { Vec::new() };
-        Self { scored, material, queries, min_users, people }
+        let people = if scored.searches.is_some() {
+            material.people(queries)
+        } else {
+            Vec::new()
+        };
+        Self {
+            scored,
+            material,
+            queries,
+            min_users,
+            people,
+        }
     }
 
     pub fn term(&self, candidate: usize, place: usize, score: f32) -> Term {
-        let Scored { tokens, parts, merged, searches, profiles, .. } = self.scored;
+        let Scored {
+            tokens,
+            parts,
+            merged,
+            searches,
+            profiles,
+            ..
+        } = self.scored;
         let from = merged.partition_point(|pair| pair.0 < candidate);
-        let variants = merged[from..].iter().take_while(|pair| pair.0 == candidate).map(|pair| pair.1);
+        let variants = merged[from..]
+            .iter()
+            .take_while(|pair| pair.0 == candidate)
+            .map(|pair| pair.1);
         let mut spans = Vec::new();
         let mut forms = Forms::default();
         for part in [candidate].into_iter().chain(variants) {
@@ -49,7 +74,9 @@ impl<'a> Evidence<'a> {
         }
         spans.sort_unstable();
 
-        let mut documents: Vec<&[Span]> = spans.chunk_by(|&a, &b| tokens.document(a) == tokens.document(b)).collect();
+        let mut documents: Vec<&[Span]> = spans
+            .chunk_by(|&a, &b| tokens.document(a) == tokens.document(b))
+            .collect();
         let pages = documents.len() as u32;
         documents.retain(|spans| self.is_shown(spans[0]));
         documents.sort_by(|a, b| self.strength(b).total_cmp(&self.strength(a)));
@@ -60,11 +87,17 @@ impl<'a> Evidence<'a> {
             frequency: spans.len() as u32,
             pages,
             searches: searches.as_ref().map(|searches| searches[candidate]),
-            parts: parts.iter().map(|(name, values)| (name.to_string(), values[candidate])).collect(),
+            parts: parts
+                .iter()
+                .map(|(name, values)| (name.to_string(), values[candidate]))
+                .collect(),
             variants: forms.right,
             misspellings: forms.wrong,
             contexts: self.contexts(&documents),
-            profile: profiles.as_ref().map(|profiles| profiles.get(candidate).into()).unwrap_or_default(),
+            profile: profiles
+                .as_ref()
+                .map(|profiles| profiles.get(candidate).into())
+                .unwrap_or_default(),
             queries: self.leading_queries(&documents, candidate),
         }
     }
@@ -75,7 +108,11 @@ impl<'a> Evidence<'a> {
 
     /// The queries that led to an occurrence's document and may be shown, by their places.
     fn shown_queries(&self, span: Span) -> impl Iterator<Item = u32> {
-        self.origin(span).queries.iter().copied().filter(|&place| self.queries[place as usize].may_show(self.min_users))
+        self.origin(span)
+            .queries
+            .iter()
+            .copied()
+            .filter(|&place| self.queries[place as usize].may_show(self.min_users))
     }
 
     fn is_shown(&self, span: Span) -> bool {
@@ -85,7 +122,10 @@ impl<'a> Evidence<'a> {
     /// How much a document says about a term, given its occurrences there.
     fn strength(&self, spans: &[Span]) -> f32 {
         let tokens = &self.scored.tokens;
-        let people = self.people.get(tokens.document(spans[0])).map_or(1, |&people| people.max(1));
+        let people = self
+            .people
+            .get(tokens.document(spans[0]))
+            .map_or(1, |&people| people.max(1));
         let is_right = !tokens.is_misspelt(spans[0]);
         self.origin(spans[0]).weight * spans.len() as f32 * people as f32 * f32::from(is_right)
     }
@@ -94,26 +134,48 @@ impl<'a> Evidence<'a> {
         let all = self.scored.candidates.spans(candidate);
         let own = of_one_word(all, &self.scored.tokens, &self.material.documents);
         let any_shown = |spans: &[Span]| spans.iter().any(|&span| self.is_shown(span));
-        let any_right = |spans: &[Span]| spans.iter().any(|&span| !self.scored.tokens.is_misspelt(span));
-        // Of two words that were counted as one, neither a private one nor a misspelt one must be chosen.
+        let any_right = |spans: &[Span]| {
+            spans
+                .iter()
+                .any(|&span| !self.scored.tokens.is_misspelt(span))
+        };
+        // Of two words that were counted as one, neither a private one nor a misspelt one must be
+        // chosen.
         if own.len() < all.len() && ((!any_shown(&own) && any_shown(all)) || !any_right(&own)) {
-            return all.iter().copied().filter(|span| own.binary_search(span).is_err()).collect();
+            return all
+                .iter()
+                .copied()
+                .filter(|span| own.binary_search(span).is_err())
+                .collect();
         }
         own
     }
 
     fn forms(&self, spans: &[Span], candidate: usize) -> Forms {
-        let Scored { tokens, candidates, scores, floor, .. } = self.scored;
+        let Scored {
+            tokens,
+            candidates,
+            scores,
+            floor,
+            ..
+        } = self.scored;
         let of = |spans: &[Span]| Forms::of(spans, tokens, &self.material.documents, &self.people);
-        let public: Vec<Span> = spans.iter().copied().filter(|&span| self.is_shown(span)).collect();
+        let public: Vec<Span> = spans
+            .iter()
+            .copied()
+            .filter(|&span| self.is_shown(span))
+            .collect();
         let mut forms = of(&public);
         // One person's spelling stays with that person, unless the term has no other.
         if forms.right.is_empty() {
             forms.right.extend(of(spans).right.into_iter().take(1));
         }
-        // Decisions and search engines ignore case, so `aids` is not listed under `aid` where `AIDS` is a term.
+        // Decisions and search engines ignore case, so `aids` is not listed under `aid` where
+        // `AIDS` is a term.
         let is_another_entry = |form: &String| {
-            candidates.find(&fold_term(form)).is_some_and(|other| other != candidate && scores[other] as f32 > *floor)
+            candidates
+                .find(&fold_term(form))
+                .is_some_and(|other| other != candidate && scores[other] as f32 > *floor)
         };
         if forms.right.iter().all(is_another_entry) {
             forms.right.truncate(1);
@@ -126,10 +188,19 @@ impl<'a> Evidence<'a> {
     /// The first occurrence of each document is preferred to the second of any.
     fn contexts(&self, documents: &[&[Span]]) -> Vec<Context> {
         let firsts = documents.iter().map(|spans| spans[0]);
-        let others = documents.iter().flat_map(|spans| spans[1..].iter().copied());
-        let found = contexts(firsts.chain(others), &self.scored.tokens, &self.material.documents);
+        let others = documents
+            .iter()
+            .flat_map(|spans| spans[1..].iter().copied());
+        let found = contexts(
+            firsts.chain(others),
+            &self.scored.tokens,
+            &self.material.documents,
+        );
         let with_query = |(span, context)| {
-            let query = self.shown_queries(span).next().map(|place| self.queries[place as usize].query.clone());
+            let query = self
+                .shown_queries(span)
+                .next()
+                .map(|place| self.queries[place as usize].query.clone());
             Context { query, ..context }
         };
         found.into_iter().map(with_query).collect()
@@ -138,12 +209,18 @@ impl<'a> Evidence<'a> {
     /// Those that hold the term come first.
     fn leading_queries(&self, documents: &[&[Span]], candidate: usize) -> Vec<String> {
         let best = documents.iter().take(DOCUMENTS_WITH_QUERIES);
-        let mut places: Vec<u32> = best.flat_map(|spans| self.shown_queries(spans[0])).collect();
+        let mut places: Vec<u32> = best
+            .flat_map(|spans| self.shown_queries(spans[0]))
+            .collect();
         places.sort_unstable();
         places.dedup();
         let query = |place: u32| &self.queries[place as usize].query;
         let key = self.scored.candidates.keys.get(candidate);
         places.sort_by_cached_key(|&place| !contains_whole(&fold(query(place)), key));
-        places.into_iter().take(QUERIES_PER_TERM).map(|place| query(place).clone()).collect()
+        places
+            .into_iter()
+            .take(QUERIES_PER_TERM)
+            .map(|place| query(place).clone())
+            .collect()
     }
 }

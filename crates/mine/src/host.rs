@@ -1,4 +1,5 @@
-//! What the driver needs of the program that runs it: the inputs, a way to fetch pages, and a place for checkpoints.
+//! What the driver needs of the program that runs it: the inputs, a way to fetch pages, and a place
+//! for checkpoints.
 
 use termsift_corpus::{CorpusReport, Document};
 use termsift_input::{
@@ -25,7 +26,8 @@ pub enum Step {
 
 #[derive(Debug)]
 pub struct Crawled {
-    /// One for each URL, in their order. A document's source is the URL asked for, wherever that led.
+    /// One for each URL, in their order. A document's source is the URL asked for, wherever that
+    /// led.
     pub pages: Vec<(PageOutcome, Option<Document>)>,
     pub warnings: Vec<String>,
 }
@@ -46,7 +48,8 @@ pub trait Host {
 
     fn documents(&self) -> Inputs<'_>;
 
-    /// The log's graph, with at least what `keep` names. `settings` are for a host that selects a part of a huge log.
+    /// The log's graph, with at least what `keep` names. `settings` are for a host that selects a
+    /// part of a huge log.
     fn graph(&self, keep: Keep, settings: &ranking::Settings) -> Result<ClickGraph, Self::Error>;
 
     fn supplied_pages(&self) -> Inputs<'_>;

@@ -1,6 +1,7 @@
 //! Mines a field's terms from documents, or from a search click log and a few seeds.
 //!
-//! Make a [`Plan`], and give it to [`mine`] with the [`Files`] that it needs. Nothing is fetched or stored.
+//! Make a [`Plan`], and give it to [`mine`] with the [`Files`] that it needs. Nothing is fetched or
+//! stored.
 //!
 //! ```
 //! use termsift_mine::{Files, Input, Method, Plan, Source, Steering, mine};
@@ -17,9 +18,9 @@
 //! # Ok::<(), termsift_mine::Error>(())
 //! ```
 //!
-//! `examples/mine_log.rs` mines a log. The work runs on the current rayon pool. To crawl, or to keep checkpoints,
-//! implement [`Host`] and run the plan with a [`Driver`], as the termsift program does. If you read
-//! strangers' PDFs, call [`isolate_pdfs`] at the start of `main`.
+//! `examples/mine_log.rs` mines a log. The work runs on the current rayon pool. To crawl, or to
+//! keep checkpoints, implement [`Host`] and run the plan with a [`Driver`], as the termsift program
+//! does. If you read strangers' PDFs, call [`isolate_pdfs`] at the start of `main`.
 
 mod driver;
 pub mod eval;

@@ -48,7 +48,15 @@ pub struct Mined {
 
 /// Runs a plan on some files. A plan that crawls needs a `Host` that can, and a `Driver`.
 pub fn mine(plan: &Plan, files: Files) -> Result<Mined> {
-    let Files { documents, log, pages, reading, parsers, limits, progress } = files;
+    let Files {
+        documents,
+        log,
+        pages,
+        reading,
+        parsers,
+        limits,
+        progress,
+    } = files;
     let host = Local {
         documents: documents.into(),
         log: log.into(),
@@ -58,10 +66,20 @@ pub fn mine(plan: &Plan, files: Files) -> Result<Mined> {
         progress: &progress,
         warnings: RefCell::default(),
     };
-    let mut ranked = Driver { host: &host, limits: &limits, parsers: &parsers, progress: &progress }.mine(plan)?.terms;
+    let mut ranked = Driver {
+        host: &host,
+        limits: &limits,
+        parsers: &parsers,
+        progress: &progress,
+    }
+    .mine(plan)?
+    .terms;
     let mut warnings = host.warnings.take();
     warnings.append(&mut ranked.warnings);
-    Ok(Mined { terms: ranked.listed(plan), warnings })
+    Ok(Mined {
+        terms: ranked.listed(plan),
+        warnings,
+    })
 }
 
 struct Local<'a> {
@@ -86,8 +104,16 @@ impl Host for Local<'_> {
         if inputs.is_empty() {
             return Err(Code::MissingInput.because("the plan mines a log, and none was given"));
         }
-        let reading = ReadOptions { keep, ..self.reading.clone() };
-        let (graph, report) = querylog::read(inputs.into_iter().map(Ok), &reading, self.limits, self.progress)?;
+        let reading = ReadOptions {
+            keep,
+            ..self.reading.clone()
+        };
+        let (graph, report) = querylog::read(
+            inputs.into_iter().map(Ok),
+            &reading,
+            self.limits,
+            self.progress,
+        )?;
         self.warnings.borrow_mut().extend(report.warnings);
         Ok(graph)
     }
@@ -97,17 +123,22 @@ impl Host for Local<'_> {
     }
 
     fn crawl(&self, _: Vec<Url>) -> Result<Crawled> {
-        Err(Code::InvalidOptions.because("this function fetches nothing; supply the pages, or mine the log alone"))
+        Err(Code::InvalidOptions
+            .because("this function fetches nothing; supply the pages, or mine the log alone"))
     }
 
     fn queries_ranked(&self, ranking: &QueryRanking) -> Result<()> {
-        self.warnings.borrow_mut().extend_from_slice(&ranking.warnings);
+        self.warnings
+            .borrow_mut()
+            .extend_from_slice(&ranking.warnings);
         Ok(())
     }
 
     fn text_gathered(&self, gathered: &Gathered) -> Result<()> {
         let of_report = gathered.report.iter().flat_map(CorpusReport::warnings);
-        self.warnings.borrow_mut().extend(gathered.warnings.iter().cloned().chain(of_report));
+        self.warnings
+            .borrow_mut()
+            .extend(gathered.warnings.iter().cloned().chain(of_report));
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! The text that terms are mined from: a corpus, a log's pages or their titles, or the domain queries themselves.
+//! The text that terms are mined from: a corpus, a log's pages or their titles, or the domain
+//! queries themselves.
 
 use serde::{Deserialize, Serialize};
 use termsift_corpus::Document;
@@ -24,7 +25,10 @@ impl Material {
             return Vec::new();
         }
         let people = |origin: &Origin| queries[origin.queries[0] as usize].people.max(1);
-        self.origins.iter().map(|origin| if origin.is_query() { people(origin) } else { 0 }).collect()
+        self.origins
+            .iter()
+            .map(|origin| if origin.is_query() { people(origin) } else { 0 })
+            .collect()
     }
 }
 

@@ -1,4 +1,5 @@
-//! The dependency parsers that the operator has made available, each loaded when it is first needed.
+//! The dependency parsers that the operator has made available, each loaded when it is first
+//! needed.
 
 use std::{
     path::{Path, PathBuf},
@@ -29,39 +30,64 @@ struct Model {
 
 impl Model {
     fn new(folder: PathBuf) -> Self {
-        Self { folder, loaded: OnceLock::new() }
+        Self {
+            folder,
+            loaded: OnceLock::new(),
+        }
     }
 }
 
 impl Parsers {
-    /// `given` are pipelines' folders, one for each language at most. The others are looked for in `fetched`.
+    /// `given` are pipelines' folders, one for each language at most. The others are looked for in
+    /// `fetched`.
     pub fn new(given: &[PathBuf], fetched: Option<&Path>) -> Result<Self> {
         let mut models = HashMap::new();
         for folder in given {
             let language = Parser::language_of(folder)?;
-            if models.insert(language, Model::new(folder.clone())).is_some() {
+            if models
+                .insert(language, Model::new(folder.clone()))
+                .is_some()
+            {
                 let name = language.pack().name;
-                return Err(Code::InvalidOptions.because(format!("--parser-model takes one {name} pipeline at most")));
+                return Err(Code::InvalidOptions
+                    .because(format!("--parser-model takes one {name} pipeline at most")));
             }
         }
         for language in Language::ALL {
             if let (Some(fetched), Some(name)) = (fetched, language.pack().spacy_pipeline) {
-                models.entry(language).or_insert_with(|| Model::new(fetched.join(name)));
+                models
+                    .entry(language)
+                    .or_insert_with(|| Model::new(fetched.join(name)));
             }
         }
         Ok(Self { models })
     }
 
     fn has(&self, language: Language) -> bool {
-        self.models.get(&language).is_some_and(|model| Parser::language_of(&model.folder).is_ok())
+        self.models
+            .get(&language)
+            .is_some_and(|model| Parser::language_of(&model.folder).is_ok())
     }
 
     /// Refuses at once what is sure to fail later. A corpus may bring parses of its own.
-    pub fn check_for<'a>(&self, plan: &Plan, mut corpus: impl Iterator<Item = Result<Input<'a>>>) -> Result<()> {
-        let encoding = if let Source::Documents(encoding) = plan.source() { *encoding } else { None };
-        let may_be_parsed = |input: Result<Input>| input.is_ok_and(|input| may_hold_parses(input, encoding));
+    pub fn check_for<'a>(
+        &self,
+        plan: &Plan,
+        mut corpus: impl Iterator<Item = Result<Input<'a>>>,
+    ) -> Result<()> {
+        let encoding = if let Source::Documents(encoding) = plan.source() {
+            *encoding
+        } else {
+            None
+        };
+        let may_be_parsed =
+            |input: Result<Input>| input.is_ok_and(|input| may_hold_parses(input, encoding));
         match self.check(plan.terms.language) {
-            Err(error) if matches!(plan.method(), Method::Parsing(_)) && !corpus.any(may_be_parsed) => Err(error),
+            Err(error)
+                if matches!(plan.method(), Method::Parsing(_)) && !corpus.any(may_be_parsed) =>
+            {
+                Err(error)
+            }
             _ => Ok(()),
         }
     }
@@ -72,11 +98,18 @@ impl Parsers {
             Some(language) => self.has(language),
             None => Language::ALL.into_iter().any(|language| self.has(language)),
         };
-        if is_possible { Ok(()) } else { Err(missing(language)) }
+        if is_possible {
+            Ok(())
+        } else {
+            Err(missing(language))
+        }
     }
 
     pub fn get(&self, language: Language) -> Result<&Parser> {
-        let Model { folder, loaded } = self.models.get(&language).ok_or_else(|| missing(Some(language)))?;
+        let Model { folder, loaded } = self
+            .models
+            .get(&language)
+            .ok_or_else(|| missing(Some(language)))?;
         if let Some(parser) = loaded.get() {
             return Ok(parser);
         }
@@ -87,7 +120,9 @@ impl Parsers {
 }
 
 fn missing(language: Option<Language>) -> Error {
-    let which = language.map_or(String::new(), |language| format!(" for {}", language.code()));
+    let which = language.map_or(String::new(), |language| {
+        format!(" for {}", language.code())
+    });
     Code::NoParser.because(format!(
         "the method parsing needs a dependency parser{which}. Run `termsift fetch-models`, or name a spaCy pipeline's \
         folder with --parser-model, or give the corpus already parsed, as CoNLL-U"
@@ -100,10 +135,19 @@ mod tests {
 
     #[test]
     fn only_a_parsed_corpus_needs_no_parser() {
-        let plan = Plan::new(Source::Documents(None), Method::Parsing(None), Default::default()).unwrap();
-        let check =
-            |text: &str| Parsers::default().check_for(&plan, [Ok(Input::new("a", text.as_bytes()))].into_iter());
+        let plan = Plan::new(
+            Source::Documents(None),
+            Method::Parsing(None),
+            Default::default(),
+        )
+        .unwrap();
+        let check = |text: &str| {
+            Parsers::default().check_for(&plan, [Ok(Input::new("a", text.as_bytes()))].into_iter())
+        };
         assert_eq!(check("1\trice\t_\t_\tNN\t_\t0\troot\n"), Ok(()));
-        assert_eq!(check(&["rice"; 10].join("\t")).unwrap_err().code, Code::NoParser);
+        assert_eq!(
+            check(&["rice"; 10].join("\t")).unwrap_err().code,
+            Code::NoParser
+        );
     }
 }

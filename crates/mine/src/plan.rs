@@ -1,5 +1,6 @@
-//! A request after checking: what to mine, by which method, and which terms to keep. Each source and each method holds
-//! the settings that only it has, and `Plan::new` is the one way to put the two together.
+//! A request after checking: what to mine, by which method, and which terms to keep. Each source
+//! and each method holds the settings that only it has, and `Plan::new` is the one way to put the
+//! two together.
 
 use encoding_rs::Encoding;
 use termsift_glossary::decision::{Decision, accepted_terms};
@@ -40,7 +41,13 @@ pub struct Log {
 
 impl Default for Log {
     fn default() -> Self {
-        Self { all_queries: false, domain_queries: None, user_weight: 0.2, pages: PageSource::LogOnly, base_url: None }
+        Self {
+            all_queries: false,
+            domain_queries: None,
+            user_weight: 0.2,
+            pages: PageSource::LogOnly,
+            base_url: None,
+        }
     }
 }
 
@@ -71,7 +78,9 @@ pub enum Method {
 
 impl Default for Method {
     fn default() -> Self {
-        Self::Auto { negative_seeds: Vec::new() }
+        Self::Auto {
+            negative_seeds: Vec::new(),
+        }
     }
 }
 
@@ -98,7 +107,8 @@ pub struct TermRules {
     pub language: Option<Language>,
     /// Each method has a default.
     pub min_frequency: Option<u32>,
-    /// The fewest people behind a term that only queries have, and behind a query that is shown as evidence.
+    /// The fewest people behind a term that only queries have, and behind a query that is shown as
+    /// evidence.
     pub min_users: u32,
     /// Whether to keep only what stock jieba cuts apart.
     pub new_words_only: bool,
@@ -180,11 +190,18 @@ impl Plan {
 
     /// The same plan at another α.
     pub(super) fn at(&self, alpha: f64) -> Result<Self> {
-        let steering = Steering { spreading: self.steering.spreading.at(alpha)?, ..self.steering.clone() };
-        Ok(Self { steering, ..self.clone() })
+        let steering = Steering {
+            spreading: self.steering.spreading.at(alpha)?,
+            ..self.steering.clone()
+        };
+        Ok(Self {
+            steering,
+            ..self.clone()
+        })
     }
 
-    /// How many terms are ranked. Rejected ones are ranked with the others, since the re-ranking learns from them.
+    /// How many terms are ranked. Rejected ones are ranked with the others, since the re-ranking
+    /// learns from them.
     pub(super) fn depth(&self) -> usize {
         match self.steering.decisions.len() {
             0 => self.terms.top,
@@ -194,12 +211,19 @@ impl Plan {
 
     /// What must be kept of a log that is read for this plan alone.
     pub(super) fn keep(&self, log: &Log) -> Keep {
-        Keep { urls: log.pages != PageSource::LogOnly, bots: self.method.is_auto() }
+        Keep {
+            urls: log.pages != PageSource::LogOnly,
+            bots: self.method.is_auto(),
+        }
     }
 
     pub(super) fn ranking(&self, log: &Log) -> ranking::Settings<'_> {
         ranking::Settings {
-            scoring: if self.method.is_auto() { Scoring::Auto } else { Scoring::Published },
+            scoring: if self.method.is_auto() {
+                Scoring::Auto
+            } else {
+                Scoring::Published
+            },
             all_queries: log.all_queries,
             seeds: &self.steering.seeds,
             negative_seeds: self.negative_seeds(),

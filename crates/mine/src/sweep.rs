@@ -1,4 +1,5 @@
-//! Runs a method at several values of α on one graph. The pages that any of them wants are obtained once, for all.
+//! Runs a method at several values of α on one graph. The pages that any of them wants are obtained
+//! once, for all.
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
@@ -30,7 +31,12 @@ pub struct SweepPoint {
 
 impl SweepPoint {
     pub fn plot(points: &[Self]) -> Result<String> {
-        plot::sweep(&points.iter().map(|point| (point.alpha, &point.evaluation)).collect::<Vec<_>>())
+        plot::sweep(
+            &points
+                .iter()
+                .map(|point| (point.alpha, &point.evaluation))
+                .collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -42,7 +48,12 @@ pub struct Sweep {
 
 impl Sweep {
     /// Ranks the queries at each α from 0.5 to 1.0. `auto` is not defined at 1, and stops at 0.9.
-    pub fn rank_queries(mut graph: ClickGraph, plan: &Plan, log: &Log, progress: &Progress) -> Result<Self> {
+    pub fn rank_queries(
+        mut graph: ClickGraph,
+        plan: &Plan,
+        log: &Log,
+        progress: &Progress,
+    ) -> Result<Self> {
         let warning = remove_bots(&mut graph, &plan.ranking(log));
         let highest = if plan.method().is_auto() { 9 } else { 10 };
         let mut runs = Vec::new();
@@ -53,12 +64,19 @@ impl Sweep {
             runs.push((plan, ranking));
         }
         // The runs take turns, so that a crawl that is cut short has the best pages of each.
-        let mut places: Vec<(usize, &WantedPage)> =
-            runs.iter().flat_map(|(_, ranking)| ranking.pages.iter().enumerate()).collect();
+        let mut places: Vec<(usize, &WantedPage)> = runs
+            .iter()
+            .flat_map(|(_, ranking)| ranking.pages.iter().enumerate())
+            .collect();
         places.sort_by_key(|&(place, _)| place);
         let mut seen = hashbrown::HashSet::new();
         let distinct = places.into_iter().filter(|(_, page)| seen.insert(page.key));
-        let wanted = distinct.map(|(_, page)| WantedPage { queries: Vec::new(), ..page.clone() }).collect();
+        let wanted = distinct
+            .map(|(_, page)| WantedPage {
+                queries: Vec::new(),
+                ..page.clone()
+            })
+            .collect();
         Ok(Self { runs, wanted })
     }
 
@@ -70,20 +88,48 @@ impl Sweep {
         parsers: &Parsers,
         progress: &Progress,
     ) -> Result<Vec<SweepPoint>> {
-        let by_key: HashMap<u64, _> = self.wanted.iter().map(|page| page.key).zip(&pages.all).collect();
+        let by_key: HashMap<u64, _> = self
+            .wanted
+            .iter()
+            .map(|page| page.key)
+            .zip(&pages.all)
+            .collect();
         let evaluate = |(plan, ranking): (Plan, QueryRanking)| {
-            let all = ranking.pages.iter().map(|page| by_key[&page.key].clone()).collect();
-            let own = Pages { source: pages.source, all, report: None, warnings: pages.warnings.clone() };
+            let all = ranking
+                .pages
+                .iter()
+                .map(|page| by_key[&page.key].clone())
+                .collect();
+            let own = Pages {
+                source: pages.source,
+                all,
+                report: None,
+                warnings: pages.warnings.clone(),
+            };
             let gathered = gather::from_log(&ranking, own, plan.method());
             let material = gathered.material?;
             let mut ranked = rank_terms(&material, Some(&ranking), &plan, parsers, progress)?;
-            let converged = ranking.convergence.iter().chain(&ranked.convergence).all(|trace| trace.converged);
-            let warnings = [ranking.warnings, gathered.warnings, std::mem::take(&mut ranked.warnings)].concat();
+            let converged = ranking
+                .convergence
+                .iter()
+                .chain(&ranked.convergence)
+                .all(|trace| trace.converged);
+            let warnings = [
+                ranking.warnings,
+                gathered.warnings,
+                std::mem::take(&mut ranked.warnings),
+            ]
+            .concat();
             Ok(SweepPoint {
                 alpha: plan.steering().spreading.alpha(),
                 converged,
                 pages: material.pages().len() as u64,
-                evaluation: gold.evaluate(ranked.listed(&plan).iter().map(|listed| listed.term.term.as_str())),
+                evaluation: gold.evaluate(
+                    ranked
+                        .listed(&plan)
+                        .iter()
+                        .map(|listed| listed.term.term.as_str()),
+                ),
                 warnings,
             })
         };

@@ -1,12 +1,14 @@
-//! Stage two: scores the material's candidates by the chosen method, leaves out what must not be returned, and gathers
-//! the evidence for the rest.
+//! Stage two: scores the material's candidates by the chosen method, leaves out what must not be
+//! returned, and gathers the evidence for the rest.
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use termsift_glossary::listing::{self, ListedTerm};
 use termsift_input::{error::Result, progress::Progress};
-use termsift_language::{fold::fold_term, foreign, inflection::singular_key, language::Language, segment::JIEBA};
+use termsift_language::{
+    fold::fold_term, foreign, inflection::singular_key, language::Language, segment::JIEBA,
+};
 use termsift_querylog::ranking::{DomainQuery, QueryRanking};
 use termsift_rank::{self as rank, Convergence};
 use termsift_terms::{Scored, spellings::Listed, term::Term};
@@ -33,7 +35,8 @@ impl TermRanking {
     }
 }
 
-/// The best terms, before any decision re-ranks them. `ranking` has the queries that the material's origins refer to, if it is a log's.
+/// The best terms, before any decision re-ranks them. `ranking` has the queries that the material's
+/// origins refer to, if it is a log's.
 pub fn rank_terms(
     material: &Material,
     ranking: Option<&QueryRanking>,
@@ -41,24 +44,57 @@ pub fn rank_terms(
     parsers: &Parsers,
     progress: &Progress,
 ) -> Result<TermRanking> {
-    let texts = material.documents.iter().map(|document| document.text.as_str());
-    let language = plan.terms.language.unwrap_or_else(|| Language::detect_or_fallback(texts));
-    let mut scored = Run { material, ranking, plan, language, parsers, progress }.score()?;
+    let texts = material
+        .documents
+        .iter()
+        .map(|document| document.text.as_str());
+    let language = plan
+        .terms
+        .language
+        .unwrap_or_else(|| Language::detect_or_fallback(texts));
+    let mut scored = Run {
+        material,
+        ranking,
+        plan,
+        language,
+        parsers,
+        progress,
+    }
+    .score()?;
     let queries = ranking.map_or(&[][..], |ranking| &ranking.queries);
     let withheld = withhold(&mut scored, material, queries, plan);
 
-    let best =
-        rank::best(&scored.scores, scored.floor, plan.depth(), |candidate| scored.candidates.keys.get(candidate));
+    let best = rank::best(&scored.scores, scored.floor, plan.depth(), |candidate| {
+        scored.candidates.keys.get(candidate)
+    });
     let evidence = Evidence::new(&scored, material, queries, plan.terms.min_users);
-    let describe = |(place, &(candidate, score))| progress.check().map(|()| evidence.term(candidate, place, score));
-    let terms: Vec<Term> = best.par_iter().enumerate().map(describe).collect::<Result<_>>()?;
+    let describe = |(place, &(candidate, score))| {
+        progress
+            .check()
+            .map(|()| evidence.term(candidate, place, score))
+    };
+    let terms: Vec<Term> = best
+        .par_iter()
+        .enumerate()
+        .map(describe)
+        .collect::<Result<_>>()?;
 
     let mut warnings = std::mem::take(&mut scored.warnings);
-    if scored.convergence.as_ref().is_some_and(|trace| !trace.converged) {
-        warnings.push("the ranking of terms stopped at the most iterations allowed, without converging".into());
+    if scored
+        .convergence
+        .as_ref()
+        .is_some_and(|trace| !trace.converged)
+    {
+        warnings.push(
+            "the ranking of terms stopped at the most iterations allowed, without converging"
+                .into(),
+        );
     }
     if ranking.is_none() && !plan.steering().seeds.is_empty() && !plan.method().is_auto() {
-        warnings.push(format!("on documents, the method {} makes no use of seeds", plan.method()));
+        warnings.push(format!(
+            "on documents, the method {} makes no use of seeds",
+            plan.method()
+        ));
     }
     if plan.terms.language.is_none() && seems_foreign(material) {
         warnings.push(foreign::warning());
@@ -70,64 +106,141 @@ pub fn rank_terms(
         ));
     }
     if terms.is_empty() {
-        warnings.push("no term was found; give more text, or loosen the options that leave terms out".into());
+        warnings.push(
+            "no term was found; give more text, or loosen the options that leave terms out".into(),
+        );
     }
-    Ok(TermRanking { terms, withheld, language, convergence: scored.convergence, warnings })
+    Ok(TermRanking {
+        terms,
+        withheld,
+        language,
+        convergence: scored.convergence,
+        warnings,
+    })
 }
 
 /// Queries are left out, since they have few small words in any language.
 fn seems_foreign(material: &Material) -> bool {
-    let documents = material.documents.iter().zip(&material.origins).filter(|(_, origin)| !origin.is_query());
+    let documents = material
+        .documents
+        .iter()
+        .zip(&material.origins)
+        .filter(|(_, origin)| !origin.is_query());
     foreign::seems_foreign(documents.map(|(document, _)| document.text.as_str()))
 }
 
 /// An entry also stops its other spellings and its long form, unless a reviewer has accepted that.
-fn apply_stop_list(Scored { candidates, scores, merged, spellings, .. }: &mut Scored, plan: &Plan) {
+fn apply_stop_list(
+    Scored {
+        candidates,
+        scores,
+        merged,
+        spellings,
+        ..
+    }: &mut Scored,
+    plan: &Plan,
+) {
     if plan.terms.stop_list.is_empty() {
         return;
     }
     let in_any_spelling = |terms: &[String]| -> Vec<usize> {
-        let Some(listed) = spellings.as_ref().map(|spellings| Listed::new(terms, spellings)) else { return Vec::new() };
-        (0..candidates.len()).into_par_iter().filter(|&candidate| listed.has(candidates.keys.get(candidate))).collect()
+        let Some(listed) = spellings
+            .as_ref()
+            .map(|spellings| Listed::new(terms, spellings))
+        else {
+            return Vec::new();
+        };
+        (0..candidates.len())
+            .into_par_iter()
+            .filter(|&candidate| listed.has(candidates.keys.get(candidate)))
+            .collect()
     };
-    let as_written = plan.accepted().iter().filter_map(|term| candidates.find(&fold_term(term)));
+    let as_written = plan
+        .accepted()
+        .iter()
+        .filter_map(|term| candidates.find(&fold_term(term)));
     let accepted: HashSet<usize> = as_written.chain(in_any_spelling(plan.accepted())).collect();
-    let singular = |entry| candidates.find(&singular_key(entry)).filter(|candidate| !accepted.contains(candidate));
-    let find = |entry| candidates.find(&fold_term(entry)).or_else(|| singular(entry));
-    let mut stopped: HashSet<usize> = plan.terms.stop_list.iter().map(String::as_str).filter_map(find).collect();
-    stopped
-        .extend(in_any_spelling(&plan.terms.stop_list).into_iter().filter(|candidate| !accepted.contains(candidate)));
-    let long_forms = merged.extract_if(.., |(_, short)| stopped.contains(short)).map(|(long, _)| long);
-    for candidate in long_forms.filter(|long| !accepted.contains(long)).chain(stopped.iter().copied()) {
+    let singular = |entry| {
+        candidates
+            .find(&singular_key(entry))
+            .filter(|candidate| !accepted.contains(candidate))
+    };
+    let find = |entry| {
+        candidates
+            .find(&fold_term(entry))
+            .or_else(|| singular(entry))
+    };
+    let mut stopped: HashSet<usize> = plan
+        .terms
+        .stop_list
+        .iter()
+        .map(String::as_str)
+        .filter_map(find)
+        .collect();
+    stopped.extend(
+        in_any_spelling(&plan.terms.stop_list)
+            .into_iter()
+            .filter(|candidate| !accepted.contains(candidate)),
+    );
+    let long_forms = merged
+        .extract_if(.., |(_, short)| stopped.contains(short))
+        .map(|(long, _)| long);
+    for candidate in long_forms
+        .filter(|long| !accepted.contains(long))
+        .chain(stopped.iter().copied())
+    {
         scores[candidate] = f64::NEG_INFINITY;
     }
 }
 
 /// Takes out stopped, known and private candidates, and returns the number of private ones.
-fn withhold(scored: &mut Scored, material: &Material, queries: &[DomainQuery], plan: &Plan) -> usize {
+fn withhold(
+    scored: &mut Scored,
+    material: &Material,
+    queries: &[DomainQuery],
+    plan: &Plan,
+) -> usize {
     apply_stop_list(scored, plan);
-    let Scored { tokens, candidates, scores, floor, merged, .. } = scored;
+    let Scored {
+        tokens,
+        candidates,
+        scores,
+        floor,
+        merged,
+        ..
+    } = scored;
     let is_private = |candidate: usize| {
         let mut users = Vec::<u32>::new();
         let mut searches = 0;
-        !candidates.by_document(candidate, tokens).any(|(document, _)| {
-            let origin = &material.origins[document];
-            let Some(query) = origin.is_query().then(|| &queries[origin.queries[0] as usize]) else { return true };
-            let Some(more) = &query.users else {
-                searches += u64::from(query.searches);
-                return searches >= u64::from(plan.terms.min_users);
-            };
-            users.extend(more);
-            users.sort_unstable();
-            users.dedup();
-            users.len() >= plan.terms.min_users as usize
-        })
+        !candidates
+            .by_document(candidate, tokens)
+            .any(|(document, _)| {
+                let origin = &material.origins[document];
+                let Some(query) = origin
+                    .is_query()
+                    .then(|| &queries[origin.queries[0] as usize])
+                else {
+                    return true;
+                };
+                let Some(more) = &query.users else {
+                    searches += u64::from(query.searches);
+                    return searches >= u64::from(plan.terms.min_users);
+                };
+                users.extend(more);
+                users.sort_unstable();
+                users.dedup();
+                users.len() >= plan.terms.min_users as usize
+            })
     };
     let has_queries = material.origins.iter().any(|origin| origin.is_query());
     merged.retain(|&(_, variant)| !(has_queries && is_private(variant)));
-    let returned = scores.par_iter_mut().enumerate().filter(|(_, score)| **score as f32 > *floor);
+    let returned = scores
+        .par_iter_mut()
+        .enumerate()
+        .filter(|(_, score)| **score as f32 > *floor);
     let private = returned.filter_map(|(candidate, score)| {
-        let is_old = plan.terms.new_words_only && JIEBA.cut(candidates.keys.get(candidate), true).len() == 1;
+        let is_old =
+            plan.terms.new_words_only && JIEBA.cut(candidates.keys.get(candidate), true).len() == 1;
         let is_private = !is_old && has_queries && is_private(candidate);
         if is_private || is_old {
             *score = f64::NEG_INFINITY;

@@ -9,8 +9,10 @@ use super::{
     termhood::Model,
 };
 
-static MODELS: [Embedded; 2] =
-    [Embedded::new("zh", include_bytes!("zh.bin")), Embedded::new("en", include_bytes!("en.bin"))];
+static MODELS: [Embedded; 2] = [
+    Embedded::new("zh", include_bytes!("zh.bin")),
+    Embedded::new("en", include_bytes!("en.bin")),
+];
 
 struct Embedded {
     name: &'static str,
@@ -20,7 +22,11 @@ struct Embedded {
 
 impl Embedded {
     const fn new(name: &'static str, bytes: &'static [u8]) -> Self {
-        Self { name, bytes, file: OnceLock::new() }
+        Self {
+            name,
+            bytes,
+            file: OnceLock::new(),
+        }
     }
 }
 
@@ -33,7 +39,12 @@ pub fn embedded(name: &str, features: &FeatureNames) -> Result<&'static Model> {
     let Some(embedded) = MODELS.iter().find(|model| model.name == name) else {
         return Err(Code::Internal.because(format!("no model is named {name}")));
     };
-    let file = embedded.file.get_or_init(|| ModelFile::from_bytes(embedded.bytes));
-    let model = file.as_ref().map_err(Clone::clone).and_then(|file| file.model(features));
+    let file = embedded
+        .file
+        .get_or_init(|| ModelFile::from_bytes(embedded.bytes));
+    let model = file
+        .as_ref()
+        .map_err(Clone::clone)
+        .and_then(|file| file.model(features));
     model.map_err(|error| error.within(&format!("{name}.bin")))
 }

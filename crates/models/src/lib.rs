@@ -1,5 +1,5 @@
-//! The learned models of termhood: what they are made of, their file format, and those that are part of the program.
-//! docs/model.md is their card, and `training/` makes them.
+//! The learned models of termhood: what they are made of, their file format, and those that are
+//! part of the program. docs/model.md is their card, and `training/` makes them.
 
 mod embedded;
 mod file;

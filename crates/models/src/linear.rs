@@ -15,7 +15,9 @@ impl Linear {
     pub const STEP: f32 = 1.0 / 32.0;
 
     pub fn logit(&self, slots: &[u32]) -> f32 {
-        let weights = slots.iter().filter_map(|&slot| self.weights.get(slot as usize));
+        let weights = slots
+            .iter()
+            .filter_map(|&slot| self.weights.get(slot as usize));
         let steps: i32 = weights.map(|&weight| i32::from(weight)).sum();
         steps as f32 * Self::STEP
     }

@@ -1,10 +1,12 @@
-//! Boosted oblivious trees. Each level of a tree has one split, so many rows are classified at once without a branch.
+//! Boosted oblivious trees. Each level of a tree has one split, so many rows are classified at once
+//! without a branch.
 
 use serde::{Deserialize, Serialize};
 
 pub const DEPTH: usize = 6;
 const LEAVES: usize = 1 << DEPTH;
-/// Rows are turned into columns this many at a time, so that the compiler can use vector instructions.
+/// Rows are turned into columns this many at a time, so that the compiler can use vector
+/// instructions.
 const BLOCK: usize = 64;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,7 +50,11 @@ impl Trees {
     /// Whether every tree is whole, and splits only on features that a row of this width has.
     pub(super) fn fit(&self, width: usize) -> bool {
         self.0.iter().all(|tree| {
-            tree.leaves.len() == LEAVES && tree.splits.iter().all(|split| usize::from(split.feature) < width)
+            tree.leaves.len() == LEAVES
+                && tree
+                    .splits
+                    .iter()
+                    .all(|split| usize::from(split.feature) < width)
         })
     }
 }

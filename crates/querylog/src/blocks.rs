@@ -27,7 +27,14 @@ pub struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub fn new(reader: &'a mut (dyn Read + Send), limits: &'a Limits) -> Self {
-        Self { reader, limits, pending: Vec::new(), next_line: 1, ended: false, quoted: false }
+        Self {
+            reader,
+            limits,
+            pending: Vec::new(),
+            next_line: 1,
+            ended: false,
+            quoted: false,
+        }
     }
 
     /// The first lines, which will still be handed out.
@@ -71,14 +78,21 @@ impl<'a> Blocks<'a> {
     fn check_lines(&self, block: &[u8]) -> Result<()> {
         let limit = self.limits.max_line;
         if block.len() as u64 > limit.as_u64()
-            && let Some(at) = block.split(|&byte| byte == b'\n').position(|line| line.len() as u64 > limit.as_u64())
+            && let Some(at) = block
+                .split(|&byte| byte == b'\n')
+                .position(|line| line.len() as u64 > limit.as_u64())
         {
-            return Err(exceeded(&format!("line {}", self.next_line + at as u64), limit, "--max-line"));
+            return Err(exceeded(
+                &format!("line {}", self.next_line + at as u64),
+                limit,
+                "--max-line",
+            ));
         }
         Ok(())
     }
 
-    /// The last line break outside quotes. A stray quote puts every later break inside, so only the last few are tried.
+    /// The last line break outside quotes. A stray quote puts every later break inside, so only the
+    /// last few are tried.
     fn last_break(&self, block: &[u8]) -> Option<usize> {
         let mut breaks = memrchr_iter(b'\n', block).peekable();
         let last = *breaks.peek()?;
@@ -97,28 +111,40 @@ impl<'a> Blocks<'a> {
     }
 
     /// Calls `read` with the text and the first line number of each block.
-    pub fn read_all(self, context: &Context, read: impl Fn(&str, u64, &mut RowReader) + Sync) -> Result<Tally> {
+    pub fn read_all(
+        self,
+        context: &Context,
+        read: impl Fn(&str, u64, &mut RowReader) + Sync,
+    ) -> Result<Tally> {
         let blocks = Mutex::new(Some(self));
-        // After a fault no other thread may read on, or it would find another, at a line that is no longer known.
+        // After a fault no other thread may read on, or it would find another, at a line that is no
+        // longer known.
         let next_into = |block: &mut Vec<u8>| {
             let mut blocks = lock(&blocks);
-            blocks.as_mut().map_or(Ok(None), |blocks| blocks.next_into(block)).inspect_err(|_| *blocks = None)
+            blocks
+                .as_mut()
+                .map_or(Ok(None), |blocks| blocks.next_into(block))
+                .inspect_err(|_| *blocks = None)
         };
         let work = || -> Result<Tally> {
             let mut rows = context.row_reader();
             let mut block = Vec::new();
             loop {
-                let Some(first_line) = next_into(&mut block)? else { return rows.finish() };
-                let text =
-                    simdutf8::basic::from_utf8(&block).map_or_else(|_| String::from_utf8_lossy(&block), Cow::Borrowed);
-                rows.may_be_broken =
-                    memchr(0, &block).is_some() || memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
+                let Some(first_line) = next_into(&mut block)? else {
+                    return rows.finish();
+                };
+                let text = simdutf8::basic::from_utf8(&block)
+                    .map_or_else(|_| String::from_utf8_lossy(&block), Cow::Borrowed);
+                rows.may_be_broken = memchr(0, &block).is_some()
+                    || memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
                 read(&text, first_line, &mut rows);
                 rows.check()?;
                 context.progress.check()?;
             }
         };
-        let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+        let threads = (0..rayon::current_num_threads())
+            .into_par_iter()
+            .with_max_len(1);
         threads
             .map(|_| work().inspect_err(|_| *lock(&blocks) = None))
             .try_reduce(Tally::default, |one, other| Ok(one.merge(other)))
@@ -129,7 +155,10 @@ impl<'a> Blocks<'a> {
 fn mend_line_ends(block: &mut [u8], ended: bool) {
     let mut from = 0;
     while let Some(at) = memchr(b'\r', &block[from..]).map(|at| from + at) {
-        if block.get(at + 1).map_or(ended, |&next| next != b'\n' && next != b'\r') {
+        if block
+            .get(at + 1)
+            .map_or(ended, |&next| next != b'\n' && next != b'\r')
+        {
             block[at] = b'\n';
         }
         from = at + 1;

@@ -7,8 +7,8 @@ use serde_json::Value;
 use termsift_input::error::{Code, Result};
 use termsift_language::fold::{fold, one_line};
 
-/// Each is a column's name in the header, or its number counting from 1; an empty name leaves the role out. The text
-/// `query=Keyword,url=3` is also taken for the whole.
+/// Each is a column's name in the header, or its number counting from 1; an empty name leaves the
+/// role out. The text `query=Keyword,url=3` is also taken for the whole.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(try_from = "Value")]
@@ -22,15 +22,23 @@ pub struct Columns {
     pub title: Option<String>,
 }
 
-const EXPECTED: &str =
-    "expected pairs such as query=Keyword,url=3, for the roles query, user, url, clicks, date and title";
+const EXPECTED: &str = "expected pairs such as query=Keyword,url=3, for the roles query, user, url, clicks, date and title";
 
 impl FromStr for Columns {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let pair = |pair: &str| pair.split_once('=').map(|(role, name)| (role.trim().to_owned(), name.trim().into()));
-        Value::Object(text.split(',').map(pair).collect::<Option<_>>().ok_or(EXPECTED)?).try_into()
+        let pair = |pair: &str| {
+            pair.split_once('=')
+                .map(|(role, name)| (role.trim().to_owned(), name.trim().into()))
+        };
+        Value::Object(
+            text.split(',')
+                .map(pair)
+                .collect::<Option<_>>()
+                .ok_or(EXPECTED)?,
+        )
+        .try_into()
     }
 }
 
@@ -43,20 +51,35 @@ impl TryFrom<Value> for Columns {
             Value::Object(roles) => roles,
             _ => return Err(EXPECTED),
         };
-        let [query, user, url, clicks, date, title] = ROLES.map(|(role, _)| match roles.remove(role) {
-            None | Some(Value::Null) => Ok(None),
-            Some(Value::String(name)) => Ok(Some(name)),
-            Some(Value::Number(number)) => Ok(Some(number.to_string())),
-            Some(_) => Err(EXPECTED),
-        });
-        let columns = Self { query: query?, user: user?, url: url?, clicks: clicks?, date: date?, title: title? };
-        if roles.is_empty() { Ok(columns) } else { Err(EXPECTED) }
+        let [query, user, url, clicks, date, title] =
+            ROLES.map(|(role, _)| match roles.remove(role) {
+                None | Some(Value::Null) => Ok(None),
+                Some(Value::String(name)) => Ok(Some(name)),
+                Some(Value::Number(number)) => Ok(Some(number.to_string())),
+                Some(_) => Err(EXPECTED),
+            });
+        let columns = Self {
+            query: query?,
+            user: user?,
+            url: url?,
+            clicks: clicks?,
+            date: date?,
+            title: title?,
+        };
+        if roles.is_empty() {
+            Ok(columns)
+        } else {
+            Err(EXPECTED)
+        }
     }
 }
 
 impl fmt::Display for Columns {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let pairs = ROLES.iter().zip(self.given()).filter_map(|((role, _), name)| Some(format!("{role}={}", name?)));
+        let pairs = ROLES
+            .iter()
+            .zip(self.given())
+            .filter_map(|((role, _), name)| Some(format!("{role}={}", name?)));
         f.write_str(&pairs.collect::<Vec<_>>().join(","))
     }
 }
@@ -75,19 +98,37 @@ pub struct Positions {
 impl Positions {
     /// Each column by its name in `header`, or by its number where it has none.
     pub fn named(self, header: &[String]) -> Columns {
-        let name = |at: usize| match header.get(at).filter(|name| name.contains(char::is_alphanumeric)) {
+        let name = |at: usize| match header
+            .get(at)
+            .filter(|name| name.contains(char::is_alphanumeric))
+        {
             Some(name) => one_line(name).chars().take(60).collect(),
             None => (at + 1).to_string(),
         };
         let is_there = |&at: &usize| header.is_empty() || at < header.len();
-        let positions = [Some(self.query), self.user, self.url, self.clicks, self.date, self.title];
-        let [query, user, url, clicks, date, title] = positions.map(|at| at.filter(is_there).map(name));
-        Columns { query, user, url, clicks, date, title }
+        let positions = [
+            Some(self.query),
+            self.user,
+            self.url,
+            self.clicks,
+            self.date,
+            self.title,
+        ];
+        let [query, user, url, clicks, date, title] =
+            positions.map(|at| at.filter(is_there).map(name));
+        Columns {
+            query,
+            user,
+            url,
+            clicks,
+            date,
+            title,
+        }
     }
 }
 
-/// For each role, the names that it goes by, as `simplify` leaves them. A name in an earlier group wins, so that
-/// `user_id` is preferred to `session`; two names from one group are ambiguous.
+/// For each role, the names that it goes by, as `simplify` leaves them. A name in an earlier group
+/// wins, so that `user_id` is preferred to `session`; two names from one group are ambiguous.
 const ROLES: [(&str, &[&str]); 6] = [
     (
         "query",
@@ -144,44 +185,84 @@ const ROLES: [(&str, &[&str]); 6] = [
 /// A header cell without case, spacing, punctuation or a unit in brackets.
 pub fn simplify(name: &str) -> String {
     let name = fold(name);
-    let name = name.split_once(['(', '[']).map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(&name);
+    let name = name
+        .split_once(['(', '['])
+        .map(|(name, _)| name)
+        .filter(|name| !name.is_empty())
+        .unwrap_or(&name);
     name.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 impl Columns {
     fn given(&self) -> [Option<&str>; 6] {
-        [&self.query, &self.user, &self.url, &self.clicks, &self.date, &self.title].map(Option::as_deref)
+        [
+            &self.query,
+            &self.user,
+            &self.url,
+            &self.clicks,
+            &self.date,
+            &self.title,
+        ]
+        .map(Option::as_deref)
     }
 
     /// Every name, simplified, that a header could have for a role.
     pub fn known_names(&self) -> Vec<String> {
-        let usual = ROLES.iter().flat_map(|(_, groups)| groups.iter().flat_map(|group| group.split(' ')));
-        let given = self.given().into_iter().flatten().filter(|name| name.parse::<usize>().is_err());
-        usual.chain(given).map(simplify).filter(|name| !name.is_empty()).collect()
+        let usual = ROLES
+            .iter()
+            .flat_map(|(_, groups)| groups.iter().flat_map(|group| group.split(' ')));
+        let given = self
+            .given()
+            .into_iter()
+            .flatten()
+            .filter(|name| name.parse::<usize>().is_err());
+        usual
+            .chain(given)
+            .map(simplify)
+            .filter(|name| !name.is_empty())
+            .collect()
     }
 
     /// For each role, the cells of a would-be header that claim it by name.
     fn claims(&self, names: &[String]) -> [Vec<usize>; 6] {
-        let matching =
-            |accept: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&at| accept(&names[at])).collect::<Vec<_>>();
+        let matching = |accept: &dyn Fn(&str) -> bool| {
+            (0..names.len())
+                .filter(|&at| accept(&names[at]))
+                .collect::<Vec<_>>()
+        };
         let given = self.given();
         let taken: Vec<String> = given.iter().flatten().map(|name| simplify(name)).collect();
-        std::array::from_fn(|role| match given[role].filter(|name| name.parse::<usize>().is_err()) {
-            Some(wanted) => matching(&|name| !name.is_empty() && name == simplify(wanted)),
-            None => {
-                let is_free = |name: &str| !taken.iter().any(|taken| taken == name);
-                let named =
-                    |group: &&str| matching(&|name| is_free(name) && group.split(' ').any(|known| known == name));
-                ROLES[role].1.iter().map(named).find(|found| !found.is_empty()).unwrap_or_default()
+        std::array::from_fn(|role| {
+            match given[role].filter(|name| name.parse::<usize>().is_err()) {
+                Some(wanted) => matching(&|name| !name.is_empty() && name == simplify(wanted)),
+                None => {
+                    let is_free = |name: &str| !taken.iter().any(|taken| taken == name);
+                    let named = |group: &&str| {
+                        matching(&|name| {
+                            is_free(name) && group.split(' ').any(|known| known == name)
+                        })
+                    };
+                    ROLES[role]
+                        .1
+                        .iter()
+                        .map(named)
+                        .find(|found| !found.is_empty())
+                        .unwrap_or_default()
+                }
             }
         })
     }
 
-    /// How much a row looks like a header: the number of roles that it names, if the query is one of them.
+    /// How much a row looks like a header: the number of roles that it names, if the query is one
+    /// of them.
     pub fn header_strength(&self, names: &[String]) -> usize {
         let claims = self.claims(names);
         let named = claims.iter().filter(|cells| !cells.is_empty()).count();
-        if !claims[0].is_empty() || self.query_number().is_some() { named } else { 0 }
+        if !claims[0].is_empty() || self.query_number().is_some() {
+            named
+        } else {
+            0
+        }
     }
 
     /// Whether a column of this name would hold the user, the URL and the title.
@@ -204,7 +285,10 @@ impl Columns {
             found[role] = match (given[role].map(str::parse::<usize>), &claims[role][..]) {
                 (Some(Ok(number)), _) if (1..=names.len()).contains(&number) => Some(number - 1),
                 (Some(Ok(number)), _) => {
-                    return refuse(format!("columns puts {label} in column {number} of {}", names.len()));
+                    return refuse(format!(
+                        "columns puts {label} in column {number} of {}",
+                        names.len()
+                    ));
                 }
                 (Some(Err(_)), []) if given[role] != Some("") => {
                     return refuse(format!(
@@ -224,8 +308,16 @@ impl Columns {
             };
         }
         let [query, user, url, clicks, date, title] = found;
-        let query =
-            query.ok_or_else(|| Code::UnreadableInput.because("no column holds the query; set the option columns"))?;
-        Ok(Positions { query, user, url, clicks, date, title })
+        let query = query.ok_or_else(|| {
+            Code::UnreadableInput.because("no column holds the query; set the option columns")
+        })?;
+        Ok(Positions {
+            query,
+            user,
+            url,
+            clicks,
+            date,
+            title,
+        })
     }
 }

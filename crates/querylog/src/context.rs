@@ -47,24 +47,45 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub fn new(layout: &Layout, container: &'static str, tally: Tally) -> Self {
-        let columns = layout.header.as_ref().map(|(_, names)| layout.positions.named(names));
+        let columns = layout
+            .header
+            .as_ref()
+            .map(|(_, names)| layout.positions.named(names));
         let dated = layout.positions.date.is_some();
-        Self { format: layout.format, container, columns, dated, tally, warnings: Vec::new() }
+        Self {
+            format: layout.format,
+            container,
+            columns,
+            dated,
+            tally,
+            warnings: Vec::new(),
+        }
     }
 }
 
 impl<'a> Context<'a> {
     pub fn new(options: &'a ReadOptions, limits: &'a Limits, progress: &'a Progress) -> Self {
-        Self { options, limits, progress, builder: Builder::new(options.keep), ubi: Pending::default() }
+        Self {
+            options,
+            limits,
+            progress,
+            builder: Builder::new(options.keep),
+            ubi: Pending::default(),
+        }
     }
 
     pub fn row_reader(&self) -> RowReader<'_> {
         RowReader::new(&self.builder, self.options.dates)
     }
 
-    /// A dictionary lets a few bytes stand for many long rows, so a row of `size` is measured once it is unpacked.
+    /// A dictionary lets a few bytes stand for many long rows, so a row of `size` is measured once
+    /// it is unpacked.
     pub fn check_line(&self, line: u64, size: usize) -> Result<()> {
         let limit = self.limits.max_line;
-        if size as u64 > limit.as_u64() { Err(exceeded(&format!("row {line}"), limit, "--max-line")) } else { Ok(()) }
+        if size as u64 > limit.as_u64() {
+            Err(exceeded(&format!("row {line}"), limit, "--max-line"))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -14,13 +14,29 @@ struct Dialect {
     quoted: bool,
 }
 
-/// In order of preference. A quote in TSV is part of the query, unless the header shows that cells are quoted.
+/// In order of preference. A quote in TSV is part of the query, unless the header shows that cells
+/// are quoted.
 const DIALECTS: [Dialect; 5] = [
-    Dialect { separator: b'\t', quoted: false },
-    Dialect { separator: b'\t', quoted: true },
-    Dialect { separator: b',', quoted: true },
-    Dialect { separator: b';', quoted: true },
-    Dialect { separator: b'|', quoted: true },
+    Dialect {
+        separator: b'\t',
+        quoted: false,
+    },
+    Dialect {
+        separator: b'\t',
+        quoted: true,
+    },
+    Dialect {
+        separator: b',',
+        quoted: true,
+    },
+    Dialect {
+        separator: b';',
+        quoted: true,
+    },
+    Dialect {
+        separator: b'|',
+        quoted: true,
+    },
 ];
 
 pub fn read(mut blocks: Blocks, sample: &str, context: &Context) -> Result<Outcome> {
@@ -33,33 +49,65 @@ pub fn read(mut blocks: Blocks, sample: &str, context: &Context) -> Result<Outco
             }
         });
     })?;
-    Ok(Outcome::new(&layout, if dialect.separator == b'\t' { "tsv" } else { "csv" }, tally))
+    Ok(Outcome::new(
+        &layout,
+        if dialect.separator == b'\t' {
+            "tsv"
+        } else {
+            "csv"
+        },
+        tally,
+    ))
 }
 
 /// The dialect, the layout, and the line of the header or 0.
 fn recognise(sample: &str, context: &Context) -> Result<(Dialect, Layout, u64)> {
     let options = context.options;
-    let dialects = if options.format == Some(LogFormat::Queries) { &DIALECTS[..1] } else { &DIALECTS[..] };
-    let sample = &sample[..sample.match_indices('\n').nth(2 * SAMPLE_ROWS).map_or(sample.len(), |(at, _)| at)];
+    let dialects = if options.format == Some(LogFormat::Queries) {
+        &DIALECTS[..1]
+    } else {
+        &DIALECTS[..]
+    };
+    let sample = &sample[..sample
+        .match_indices('\n')
+        .nth(2 * SAMPLE_ROWS)
+        .map_or(sample.len(), |(at, _)| at)];
     let attempts = dialects.iter().filter_map(|&dialect| {
         let mut lines = Vec::new();
         let mut rows = Vec::new();
         dialect.split(sample, 1, &mut |line, cells| {
             if rows.len() < SAMPLE_ROWS && cells.iter().any(|cell| !cell.trim().is_empty()) {
                 lines.push(line);
-                rows.push(cells.iter().map(|cell| cell.trim().to_owned()).collect::<Vec<_>>());
+                rows.push(
+                    cells
+                        .iter()
+                        .map(|cell| cell.trim().to_owned())
+                        .collect::<Vec<_>>(),
+                );
             }
         });
         let found = layout::recognise(&rows, options.format, &options.columns)?;
-        let header = found.layout.as_ref().ok().and_then(|layout| layout.header.as_ref());
-        if !dialect.quoted && header.is_some_and(|(_, cells)| cells.iter().any(|cell| cell.starts_with('"'))) {
+        let header = found
+            .layout
+            .as_ref()
+            .ok()
+            .and_then(|layout| layout.header.as_ref());
+        if !dialect.quoted
+            && header.is_some_and(|(_, cells)| cells.iter().any(|cell| cell.starts_with('"')))
+        {
             return None;
         }
         let (header_line, width) = header.map_or((0, 0), |(at, cells)| (lines[*at], cells.len()));
-        Some(((found.strength, width.min(2)), dialect, found.layout, header_line))
+        Some((
+            (found.strength, width.min(2)),
+            dialect,
+            found.layout,
+            header_line,
+        ))
     });
     let best = attempts.rev().max_by_key(|attempt| attempt.0);
-    let (_, dialect, layout, header_line) = best.ok_or_else(|| layout::unrecognised(options.format))?;
+    let (_, dialect, layout, header_line) =
+        best.ok_or_else(|| layout::unrecognised(options.format))?;
     Ok((dialect, layout?, header_line))
 }
 
@@ -70,7 +118,11 @@ impl Dialect {
             return self.split_plain(text, first_line, row);
         }
         let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(self.separator).has_headers(false).flexible(true).terminator(csv::Terminator::Any(b'\n'));
+        builder
+            .delimiter(self.separator)
+            .has_headers(false)
+            .flexible(true)
+            .terminator(csv::Terminator::Any(b'\n'));
         let mut reader = builder.from_reader(text.as_bytes());
         let mut record = csv::StringRecord::new();
         let mut start = 0;
@@ -91,7 +143,10 @@ impl Dialect {
             } else {
                 row(record_line, &record.iter().collect::<Vec<_>>());
             }
-            (start, line) = (start + whole.len(), first_line + reader.position().line() - 1);
+            (start, line) = (
+                start + whole.len(),
+                first_line + reader.position().line() - 1,
+            );
         }
     }
 
@@ -99,7 +154,11 @@ impl Dialect {
     fn is_well_quoted(self, record: &str) -> bool {
         let mut outside = record.trim_end().split('"').step_by(2).skip(1);
         record.matches('"').count().is_multiple_of(2)
-            && outside.all(|text| text.bytes().next().is_none_or(|next| next == self.separator))
+            && outside.all(|text| {
+                text.bytes()
+                    .next()
+                    .is_none_or(|next| next == self.separator)
+            })
     }
 
     fn split_plain(self, text: &str, mut line: u64, row: &mut impl FnMut(u64, &[&str])) {

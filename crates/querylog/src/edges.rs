@@ -1,5 +1,5 @@
-//! Turns pairs of a hashed feature and a query into a sparse matrix. Edges fall into buckets by their hash, and each
-//! bucket is sorted by itself, within a core's cache.
+//! Turns pairs of a hashed feature and a query into a sparse matrix. Edges fall into buckets by
+//! their hash, and each bucket is sorted by itself, within a core's cache.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -42,7 +42,8 @@ struct Single {
 
 #[derive(Default)]
 struct Bucket {
-    /// Segments, which unlike one growing vector are never copied, and the one that is being filled.
+    /// Segments, which unlike one growing vector are never copied, and the one that is being
+    /// filled.
     full: Vec<Vec<Single>>,
     open: Vec<Single>,
     counted: Vec<Edge>,
@@ -52,7 +53,8 @@ struct Bucket {
 }
 
 impl Bucket {
-    /// Merges repeats whenever a large bucket has doubled, so that a small archive of endless repeats cannot fill memory.
+    /// Merges repeats whenever a large bucket has doubled, so that a small archive of endless
+    /// repeats cannot fill memory.
     fn extend(&mut self, edges: impl ExactSizeIterator<Item = Edge>) {
         self.length += edges.len();
         for edge in edges {
@@ -61,35 +63,64 @@ impl Bucket {
                 continue;
             }
             if self.open.len() == SEGMENT {
-                self.full.push(std::mem::replace(&mut self.open, Vec::with_capacity(SEGMENT)));
+                self.full.push(std::mem::replace(
+                    &mut self.open,
+                    Vec::with_capacity(SEGMENT),
+                ));
             }
-            self.open.push(Single { key: edge.key, query: edge.query });
+            self.open.push(Single {
+                key: edge.key,
+                query: edge.query,
+            });
         }
         if self.length > (2 * self.merged).max(1 << 19) {
             let mut sorted = Vec::new();
             std::mem::take(self).sort_into(&mut sorted, |query| query);
             sorted.shrink_to_fit();
-            *self = Self { length: sorted.len(), merged: sorted.len(), counted: sorted, ..Self::default() };
+            *self = Self {
+                length: sorted.len(),
+                merged: sorted.len(),
+                counted: sorted,
+                ..Self::default()
+            };
         }
     }
 
     /// Leaves in `sorted` one edge for each key and query, in their order.
     fn sort_into(mut self, sorted: &mut Vec<Edge>, query_of: impl Fn(u32) -> u32) {
-        // Hashes are uniform, so one counting pass on their next bits leaves only short runs to sort.
+        // Hashes are uniform, so one counting pass on their next bits leaves only short runs to
+        // sort.
         let bits = self.length.max(2).ilog2().min(17);
         let run_of = |key: u64| (key << BUCKET_BITS >> (64 - bits)) as usize;
         let mut ends = vec![0u32; 1 << bits];
         self.full.push(self.open);
-        self.counted.iter_mut().for_each(|edge| edge.query = query_of(edge.query));
-        self.counted.iter().for_each(|edge| ends[run_of(edge.key)] += 1);
+        self.counted
+            .iter_mut()
+            .for_each(|edge| edge.query = query_of(edge.query));
+        self.counted
+            .iter()
+            .for_each(|edge| ends[run_of(edge.key)] += 1);
         for segment in &mut self.full {
-            segment.iter_mut().for_each(|single| single.query = query_of(single.query));
-            segment.iter().for_each(|single| ends[run_of(single.key)] += 1);
+            segment
+                .iter_mut()
+                .for_each(|single| single.query = query_of(single.query));
+            segment
+                .iter()
+                .for_each(|single| ends[run_of(single.key)] += 1);
         }
         let mut total = 0;
-        ends.iter_mut().for_each(|end| (*end, total) = (total, total + *end));
+        ends.iter_mut()
+            .for_each(|end| (*end, total) = (total, total + *end));
         sorted.resize(self.length, Edge::default());
-        let singles = self.full.into_iter().flatten().map(|Single { key, query }| Edge { key, query, count: 1 });
+        let singles = self
+            .full
+            .into_iter()
+            .flatten()
+            .map(|Single { key, query }| Edge {
+                key,
+                query,
+                count: 1,
+            });
         singles.chain(self.counted).for_each(|edge| {
             let end = &mut ends[run_of(edge.key)];
             sorted[*end as usize] = edge;
@@ -97,16 +128,21 @@ impl Bucket {
         });
         let mut start = 0;
         for end in ends.into_iter().map(|end| end as usize) {
-            sorted[start..end].sort_unstable_by_key(|edge| u128::from(edge.key) << 32 | u128::from(edge.query));
+            sorted[start..end]
+                .sort_unstable_by_key(|edge| u128::from(edge.key) << 32 | u128::from(edge.query));
             start = end;
         }
-        // Whether an edge repeats the one before cannot be predicted, so this merges without a branch.
+        // Whether an edge repeats the one before cannot be predicted, so this merges without a
+        // branch.
         let mut last = 0;
         let mut merged = sorted.first().copied().unwrap_or_default();
         for index in 1..sorted.len() {
             let edge = sorted[index];
             let is_same = (edge.key == merged.key) & (edge.query == merged.query);
-            merged = Edge { count: edge.count.saturating_add(merged.count * u32::from(is_same)), ..edge };
+            merged = Edge {
+                count: edge.count.saturating_add(merged.count * u32::from(is_same)),
+                ..edge
+            };
             last += usize::from(!is_same);
             sorted[last] = merged;
         }
@@ -114,7 +150,8 @@ impl Bucket {
     }
 }
 
-/// Is shown the number and the edges of each row in turn, since a matrix does not keep its rows' keys.
+/// Is shown the number and the edges of each row in turn, since a matrix does not keep its rows'
+/// keys.
 pub type SeeRow<'a> = &'a mut (dyn FnMut(u32, &[Edge]) + Send);
 
 /// Edges gathered from many threads.
@@ -158,8 +195,13 @@ impl Edges {
         let mut starts = Vec::with_capacity(most + 1);
         let mut wave = vec![Vec::new(); 2 * rayon::current_num_threads()];
         for buckets in self.0.chunks(wave.len()) {
-            let sort = |(bucket, sorted): (&Mutex<Bucket>, _)| take(bucket).sort_into(sorted, &query_of);
-            buckets.par_iter().zip(&mut wave).with_max_len(1).for_each(sort);
+            let sort =
+                |(bucket, sorted): (&Mutex<Bucket>, _)| take(bucket).sort_into(sorted, &query_of);
+            buckets
+                .par_iter()
+                .zip(&mut wave)
+                .with_max_len(1)
+                .for_each(sort);
             let wave = &wave[..buckets.len()];
             let mut before = indices.len() as u32;
             let add_entries = || {
@@ -172,7 +214,8 @@ impl Edges {
                 for sorted in wave {
                     if let Some(see_row) = &mut see_row {
                         let rows = sorted.chunk_by(|a, b| a.key == b.key);
-                        rows.zip(starts.len() as u32..).for_each(|(edges, row)| see_row(row, edges));
+                        rows.zip(starts.len() as u32..)
+                            .for_each(|(edges, row)| see_row(row, edges));
                     }
                     starts.extend(row_starts(sorted).iter().map(|first| before + first));
                     before += sorted.len() as u32;
@@ -182,7 +225,12 @@ impl Edges {
             progress.check()?;
         }
         starts.push(indices.len() as u32);
-        Ok(Links::new((starts.len() - 1, queries), starts, indices, counts))
+        Ok(Links::new(
+            (starts.len() - 1, queries),
+            starts,
+            indices,
+            counts,
+        ))
     }
 }
 

@@ -1,5 +1,6 @@
-//! The click graph. Queries, users and URLs are numbered in the order of their hashes, so the graph does not depend on
-//! the order of the log's rows. Users are only numbers: neither their ids nor hashes of them are kept.
+//! The click graph. Queries, users and URLs are numbered in the order of their hashes, so the graph
+//! does not depend on the order of the log's rows. Users are only numbers: neither their ids nor
+//! hashes of them are kept.
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
@@ -32,7 +33,8 @@ pub struct ClickGraph {
     pub users: Links,
     /// A row for each URL, with its clicks from each query.
     pub urls: Links,
-    /// The text of those URLs. It is most of a graph's size, so it is there only if pages are to be mined.
+    /// The text of those URLs. It is most of a graph's size, so it is there only if pages are to be
+    /// mined.
     pub url_texts: Option<UrlTexts>,
     pub titles: Titles,
     /// What bots added to the searches and the clicks.
@@ -76,13 +78,17 @@ impl ClickGraph {
         self.users.nnz() > 0
     }
 
-    /// How many people typed each query: its distinct users, or its searches in a log without users.
+    /// How many people typed each query: its distinct users, or its searches in a log without
+    /// users.
     pub fn people_per_query(&self) -> Vec<u32> {
         if !self.has_users() {
             return self.searches.clone();
         }
         let mut users = vec![0; self.queries.len()];
-        self.users.indices().iter().for_each(|&query| users[query as usize] += 1);
+        self.users
+            .indices()
+            .iter()
+            .for_each(|&query| users[query as usize] += 1);
         users
     }
 
@@ -91,18 +97,27 @@ impl ClickGraph {
         const RUN: usize = 1 << 14;
         let edges = Edges::default();
         let count = self.queries.len();
-        (0..count.div_ceil(RUN)).into_par_iter().try_for_each(|run| {
-            let mut folded = String::new();
-            let mut found = vec![Vec::new(); BUCKETS];
-            for query in run * RUN..count.min((run + 1) * RUN) {
-                fold_into(self.queries.get(query), &mut folded);
-                for key in linking_words(&folded).into_iter().map(hash) {
-                    found[bucket_of(key)].push(Edge { key, query: query as u32, count: 1 });
+        (0..count.div_ceil(RUN))
+            .into_par_iter()
+            .try_for_each(|run| {
+                let mut folded = String::new();
+                let mut found = vec![Vec::new(); BUCKETS];
+                for query in run * RUN..count.min((run + 1) * RUN) {
+                    fold_into(self.queries.get(query), &mut folded);
+                    for key in linking_words(&folded).into_iter().map(hash) {
+                        found[bucket_of(key)].push(Edge {
+                            key,
+                            query: query as u32,
+                            count: 1,
+                        });
+                    }
                 }
-            }
-            found.into_iter().enumerate().for_each(|(bucket, found)| edges.extend(bucket, found.into_iter()));
-            progress.check()
-        })?;
+                found
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(bucket, found)| edges.extend(bucket, found.into_iter()));
+                progress.check()
+            })?;
         edges.into_links(count, |query| query, None, progress)
     }
 
@@ -112,8 +127,16 @@ impl ClickGraph {
             return whole.unlinked_share;
         }
         let mut linked = vec![false; self.queries.len()];
-        for at in self.urls.indptr().raw_storage().windows(2).filter(|at| at[1] - at[0] > 1) {
-            self.urls.indices()[at[0] as usize..at[1] as usize].iter().for_each(|&query| linked[query as usize] = true);
+        for at in self
+            .urls
+            .indptr()
+            .raw_storage()
+            .windows(2)
+            .filter(|at| at[1] - at[0] > 1)
+        {
+            self.urls.indices()[at[0] as usize..at[1] as usize]
+                .iter()
+                .for_each(|&query| linked[query as usize] = true);
         }
         linked.iter().filter(|&&linked| !linked).count() as f64 / linked.len().max(1) as f64
     }

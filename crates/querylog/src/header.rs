@@ -17,21 +17,40 @@ pub struct Header {
 
 impl Header {
     pub fn of_table(names: Vec<String>, columns: &Columns) -> Result<Self> {
-        let positions = columns.positions(&names.iter().map(|name| simplify(name)).collect::<Vec<_>>())?;
-        Self { positions, width: names.len(), names }.checked(columns)
+        let positions =
+            columns.positions(&names.iter().map(|name| simplify(name)).collect::<Vec<_>>())?;
+        Self {
+            positions,
+            width: names.len(),
+            names,
+        }
+        .checked(columns)
     }
 
-    /// From the first rows of a file, which may have a title, or no header if `columns` numbers them.
+    /// From the first rows of a file, which may have a title, or no header if `columns` numbers
+    /// them.
     pub fn among(rows: &[Vec<String>], columns: &Columns) -> Result<Self> {
-        let detail = "no header names a query column; set the option columns, as in user=1,query=2,url=3";
+        let detail =
+            "no header names a query column; set the option columns, as in user=1,query=2,url=3";
         let found = layout::recognise(rows, Some(LogFormat::Table), columns);
-        let Layout { positions, width, header, .. } =
-            found.ok_or_else(|| Code::UnreadableInput.because(detail))?.layout?;
-        Self { positions, width: *width.end(), names: header.map(|(_, names)| names).unwrap_or_default() }
-            .checked(columns)
+        let Layout {
+            positions,
+            width,
+            header,
+            ..
+        } = found
+            .ok_or_else(|| Code::UnreadableInput.because(detail))?
+            .layout?;
+        Self {
+            positions,
+            width: *width.end(),
+            names: header.map(|(_, names)| names).unwrap_or_default(),
+        }
+        .checked(columns)
     }
 
-    /// With no row to look at, a column of URLs under an unusual name cannot be told from one that is not there.
+    /// With no row to look at, a column of URLs under an unusual name cannot be told from one that
+    /// is not there.
     fn checked(self, columns: &Columns) -> Result<Self> {
         if self.positions.url.is_some() || self.positions.title.is_some() || columns.url.is_some() {
             return Ok(self);
@@ -43,13 +62,21 @@ impl Header {
 
     /// The names of these two columns end to end, by which a line is known to be the header.
     pub fn query_and_url(&self) -> String {
-        [Some(self.positions.query), self.positions.url].iter().filter_map(|&at| self.names.get(at?).cloned()).collect()
+        [Some(self.positions.query), self.positions.url]
+            .iter()
+            .filter_map(|&at| self.names.get(at?).cloned())
+            .collect()
     }
 
     /// Refuses a log in which most rows are faulty, or none is of use.
     pub fn report(&self, name: &str, container: &str, tally: Tally) -> Result<FileReport> {
         tally.check()?;
-        let is_empty = tally.skipped.iter().map(|skipped| skipped.rows).sum::<u64>() == tally.rows;
+        let is_empty = tally
+            .skipped
+            .iter()
+            .map(|skipped| skipped.rows)
+            .sum::<u64>()
+            == tally.rows;
         let report = FileReport {
             name: name.into(),
             layout: LogFormat::Table,
@@ -60,6 +87,10 @@ impl Header {
             rows_read: tally.rows,
             skipped: tally.skipped,
         };
-        if is_empty { Err(nothing_usable(&[report])) } else { Ok(report) }
+        if is_empty {
+            Err(nothing_usable(&[report]))
+        } else {
+            Ok(report)
+        }
     }
 }

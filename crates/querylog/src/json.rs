@@ -1,4 +1,5 @@
-//! Logs as JSON Lines or as one JSON array. In a table, an object is a row and its keys are the header.
+//! Logs as JSON Lines or as one JSON array. In a table, an object is a row and its keys are the
+//! header.
 
 use std::{borrow::Cow, fmt};
 
@@ -21,17 +22,32 @@ use super::{
 
 /// The objects on the first lines, if that is what most of them hold.
 pub fn sample_objects(sample: &str) -> Option<Vec<Object>> {
-    let lines: Vec<&str> = numbered_lines(sample, 1).map(|(_, line)| line).take(SAMPLE_ROWS).collect();
-    let objects: Vec<Object> = lines.iter().filter_map(|line| serde_json::from_str(line).ok()).collect();
-    (!objects.is_empty() && (2 * objects.len() >= lines.len() || sample.trim_start().starts_with('{')))
-        .then_some(objects)
+    let lines: Vec<&str> = numbered_lines(sample, 1)
+        .map(|(_, line)| line)
+        .take(SAMPLE_ROWS)
+        .collect();
+    let objects: Vec<Object> = lines
+        .iter()
+        .filter_map(|line| serde_json::from_str(line).ok())
+        .collect();
+    (!objects.is_empty()
+        && (2 * objects.len() >= lines.len() || sample.trim_start().starts_with('{')))
+    .then_some(objects)
 }
 
 /// `file` is the file's place in the log.
-pub fn read(records: Records, sample: &[Object], file: usize, context: &Context) -> Result<Outcome> {
+pub fn read(
+    records: Records,
+    sample: &[Object],
+    file: usize,
+    context: &Context,
+) -> Result<Outcome> {
     let options = context.options;
     let is_ubi = || options.columns == Columns::default() && ubi::recognise(sample);
-    if options.format.map_or_else(is_ubi, |format| format == LogFormat::Ubi) {
+    if options
+        .format
+        .map_or_else(is_ubi, |format| format == LogFormat::Ubi)
+    {
         return ubi::read(records, file, context);
     }
     let table = Table::recognise(sample, context)?;
@@ -46,12 +62,18 @@ pub fn read_whole(bytes: &[u8], file: usize, context: &Context) -> Result<Outcom
     let items: serde_json::Result<Vec<&RawValue>> = if text.trim_start().starts_with('[') {
         serde_json::from_str(&text)
     } else {
-        serde_json::Deserializer::from_str(&text).into_iter().collect()
+        serde_json::Deserializer::from_str(&text)
+            .into_iter()
+            .collect()
     };
-    let items = items
-        .map_err(|error| Code::UnreadableInput.because(format!("the JSON is invalid on line {}", error.line())))?;
-    let sample: Vec<Object> =
-        items.iter().take(SAMPLE_ROWS).filter_map(|item| serde_json::from_str(item.get()).ok()).collect();
+    let items = items.map_err(|error| {
+        Code::UnreadableInput.because(format!("the JSON is invalid on line {}", error.line()))
+    })?;
+    let sample: Vec<Object> = items
+        .iter()
+        .take(SAMPLE_ROWS)
+        .filter_map(|item| serde_json::from_str(item.get()).ok())
+        .collect();
     read(Records::Items(items), &sample, file, context)
 }
 
@@ -59,7 +81,8 @@ struct Table<'a> {
     layout: Layout,
     keys: Vec<String>,
     columns: &'a Columns,
-    /// Cells for a user, a URL and a title that the first records lack, as searches without a click do.
+    /// Cells for a user, a URL and a title that the first records lack, as searches without a click
+    /// do.
     late: [Option<usize>; 3],
 }
 
@@ -72,26 +95,44 @@ impl<'a> Table<'a> {
             }
         }
         let cells = |object: &Object| {
-            keys.iter().map(|key| object.get(key).and_then(Value::as_str).unwrap_or("").into()).collect()
+            keys.iter()
+                .map(|key| object.get(key).and_then(Value::as_str).unwrap_or("").into())
+                .collect()
         };
-        let rows: Vec<Vec<String>> = [keys.clone()].into_iter().chain(sample.iter().map(cells)).collect();
+        let rows: Vec<Vec<String>> = [keys.clone()]
+            .into_iter()
+            .chain(sample.iter().map(cells))
+            .collect();
         let format = context.options.format;
         let columns = &context.options.columns;
-        let found = layout::recognise(&rows, format, columns).filter(|_| format != Some(LogFormat::Queries));
+        let found = layout::recognise(&rows, format, columns)
+            .filter(|_| format != Some(LogFormat::Queries));
         let mut layout = found.ok_or_else(|| layout::unrecognised(format))?.layout?;
-        let late =
-            [&mut layout.positions.user, &mut layout.positions.url, &mut layout.positions.title].map(|position| {
-                position.is_none().then(|| {
-                    keys.push(String::new());
-                    *position.insert(keys.len() - 1)
-                })
-            });
+        let late = [
+            &mut layout.positions.user,
+            &mut layout.positions.url,
+            &mut layout.positions.title,
+        ]
+        .map(|position| {
+            position.is_none().then(|| {
+                keys.push(String::new());
+                *position.insert(keys.len() - 1)
+            })
+        });
         layout.width = 0..=keys.len();
-        Ok(Self { layout, keys, columns, late })
+        Ok(Self {
+            layout,
+            keys,
+            columns,
+            late,
+        })
     }
 
     fn position(&self, key: &str) -> Option<usize> {
-        let known = self.keys.iter().position(|known| !known.is_empty() && known.eq_ignore_ascii_case(key));
+        let known = self
+            .keys
+            .iter()
+            .position(|known| !known.is_empty() && known.eq_ignore_ascii_case(key));
         known.or_else(|| {
             self.late.iter().flatten().next()?;
             self.late
@@ -103,8 +144,13 @@ impl<'a> Table<'a> {
 
     fn read(&self, line: u64, object: &str, rows: &mut RowReader) {
         let mut parser = serde_json::Deserializer::from_str(object);
-        match parser.deserialize_map(self).and_then(|cells| parser.end().map(|()| cells)) {
-            Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => rows.tally.count(line, Err(SkipReason::NoQuery)),
+        match parser
+            .deserialize_map(self)
+            .and_then(|cells| parser.end().map(|()| cells))
+        {
+            Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => {
+                rows.tally.count(line, Err(SkipReason::NoQuery))
+            }
             Ok(cells) => rows.read(&self.layout, line, &cells),
             Err(_) => rows.tally.count(line, Err(SkipReason::InvalidJson)),
         }

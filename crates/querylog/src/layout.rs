@@ -1,5 +1,6 @@
-//! Log layouts, as descriptions of a row, and their recognition from the first rows of a file. To add a layout without
-//! a header, add a `LogFormat` and a line to `HEADERLESS`; for one with a header, add its names in `columns`.
+//! Log layouts, as descriptions of a row, and their recognition from the first rows of a file. To
+//! add a layout without a header, add a `LogFormat` and a line to `HEADERLESS`; for one with a
+//! header, add its names in `columns`.
 
 use std::ops::RangeInclusive;
 
@@ -12,7 +13,16 @@ use termsift_input::{
 use super::columns::{Columns, Positions, simplify};
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumMessage, strum::VariantArray,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::VariantArray,
 )]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -51,7 +61,8 @@ pub struct Layout {
     pub width: RangeInclusive<usize>,
     /// The header's place among the sample rows, and its cells.
     pub header: Option<(usize, Vec<String>)>,
-    /// Whether queries are in brackets, with `+` for a space, as in Sogou's older logs and in tables made from them.
+    /// Whether queries are in brackets, with `+` for a space, as in Sogou's older logs and in
+    /// tables made from them.
     pub bracketed: bool,
 }
 
@@ -64,10 +75,25 @@ impl Layout {
         header: Option<usize>,
     ) -> Self {
         let below = &rows[header.map_or(0, |at| at + 1)..];
-        let queries = || below.iter().filter_map(|row| row.get(positions.query)).filter(|query| !query.is_empty());
+        let queries = || {
+            below
+                .iter()
+                .filter_map(|row| row.get(positions.query))
+                .filter(|query| !query.is_empty())
+        };
         let bracketed = matches!(format, LogFormat::Sogou2006 | LogFormat::Sogou2008)
-            || 10 * queries().filter(|query| Cell::BracketedQuery.fits(query)).count() > 9 * queries().count();
-        Self { format, positions, width, header: header.map(|at| (at, rows[at].clone())), bracketed }
+            || 10
+                * queries()
+                    .filter(|query| Cell::BracketedQuery.fits(query))
+                    .count()
+                > 9 * queries().count();
+        Self {
+            format,
+            positions,
+            width,
+            header: header.map(|at| (at, rows[at].clone())),
+            bracketed,
+        }
     }
 }
 
@@ -86,14 +112,21 @@ enum Cell {
 
 impl Cell {
     fn fits(self, text: &str) -> bool {
-        let only = |others: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || others.contains(c));
+        let only = |others: &str| {
+            !text.is_empty()
+                && text
+                    .chars()
+                    .all(|c| c.is_ascii_digit() || others.contains(c))
+        };
         match self {
             Self::User | Self::Query | Self::Url => true,
             Self::BracketedQuery => text.starts_with('[') && text.ends_with(']'),
             Self::Timestamp => text.len() == 14 && only(""),
             Self::Clock => text.contains(':') && only(":"),
             Self::Numbers => only(" "),
-            Self::DocumentId => text.strip_prefix('D').is_some_and(|number| number.parse::<u64>().is_ok()),
+            Self::DocumentId => text
+                .strip_prefix('D')
+                .is_some_and(|number| number.parse::<u64>().is_ok()),
         }
     }
 }
@@ -102,22 +135,39 @@ const HEADERLESS: &[(LogFormat, &[Cell])] = {
     use Cell::*;
     &[
         (LogFormat::Sogou2006, &[User, BracketedQuery, Numbers, Url]),
-        (LogFormat::Sogou2006, &[User, BracketedQuery, Numbers, Numbers, Url]),
-        (LogFormat::Sogou2008, &[Clock, User, BracketedQuery, Numbers, Url]),
-        (LogFormat::Sogou2008, &[Clock, User, BracketedQuery, Numbers, Numbers, Url]),
-        (LogFormat::Sogou2011, &[Timestamp, User, Query, Numbers, Numbers, Url]),
+        (
+            LogFormat::Sogou2006,
+            &[User, BracketedQuery, Numbers, Numbers, Url],
+        ),
+        (
+            LogFormat::Sogou2008,
+            &[Clock, User, BracketedQuery, Numbers, Url],
+        ),
+        (
+            LogFormat::Sogou2008,
+            &[Clock, User, BracketedQuery, Numbers, Numbers, Url],
+        ),
+        (
+            LogFormat::Sogou2011,
+            &[Timestamp, User, Query, Numbers, Numbers, Url],
+        ),
         (LogFormat::Orcas, &[Numbers, Query, DocumentId, Url]),
         (LogFormat::Queries, &[Query]),
     ]
 };
 
-/// A layout that the sample may be in. The strongest wins where a file can be split in several ways.
+/// A layout that the sample may be in. The strongest wins where a file can be split in several
+/// ways.
 pub struct Recognised {
     pub strength: usize,
     pub layout: Result<Layout>,
 }
 
-pub fn recognise(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Columns) -> Option<Recognised> {
+pub fn recognise(
+    rows: &[Vec<String>],
+    format: Option<LogFormat>,
+    columns: &Columns,
+) -> Option<Recognised> {
     let by_shape = || headerless(rows, format).filter(|_| *columns == Columns::default());
     let by_header = || with_header(rows, format, columns);
     match format {
@@ -134,8 +184,13 @@ pub fn recognise(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Colu
 
 /// Rows can have a known shape by chance, so a header that names their columns has the last word.
 fn overrules(header: &Recognised, shape: &Recognised) -> bool {
-    let (Ok(named), Ok(shaped)) = (&header.layout, &shape.layout) else { return false };
-    shaped.header.is_some() && !shaped.bracketed && named.width == shaped.width && named.positions.url.is_some()
+    let (Ok(named), Ok(shaped)) = (&header.layout, &shape.layout) else {
+        return false;
+    };
+    shaped.header.is_some()
+        && !shaped.bracketed
+        && named.width == shaped.width
+        && named.positions.url.is_some()
 }
 
 pub fn unrecognised(format: Option<LogFormat>) -> Error {
@@ -153,15 +208,18 @@ pub fn unrecognised(format: Option<LogFormat>) -> Error {
 }
 
 fn headerless(rows: &[Vec<String>], wanted: Option<LogFormat>) -> Option<Recognised> {
-    let is_wanted = |format: LogFormat| wanted.map_or(format != LogFormat::Queries, |wanted| wanted == format);
+    let is_wanted =
+        |format: LogFormat| wanted.map_or(format != LogFormat::Queries, |wanted| wanted == format);
     let fits = |cells: &[Cell], row: &[String]| {
         row.len() >= cells.len()
             && row[cells.len()..].iter().all(String::is_empty)
             && cells.iter().zip(row).all(|(cell, text)| cell.fits(text))
     };
     let fitting = |cells: &[Cell]| rows.iter().filter(|row| fits(cells, row)).count();
-    let &(format, cells) =
-        HEADERLESS.iter().filter(|(format, _)| is_wanted(*format)).max_by_key(|(_, cells)| fitting(cells))?;
+    let &(format, cells) = HEADERLESS
+        .iter()
+        .filter(|(format, _)| is_wanted(*format))
+        .max_by_key(|(_, cells)| fitting(cells))?;
     if fitting(cells) == 0 || (wanted.is_none() && 2 * fitting(cells) < rows.len()) {
         return None;
     }
@@ -175,25 +233,40 @@ fn headerless(rows: &[Vec<String>], wanted: Option<LogFormat>) -> Option<Recogni
         ..Positions::default()
     };
     let names = |row: &Vec<String>| row.iter().map(|cell| simplify(cell)).collect::<Vec<_>>();
-    let is_header = |row: &Vec<String>| Columns::default().header_strength(&names(row)) >= cells.len().min(2);
+    let is_header =
+        |row: &Vec<String>| Columns::default().header_strength(&names(row)) >= cells.len().min(2);
     let header = rows
         .iter()
         .take_while(|row| cells.len() == 1 || !fits(cells, row))
         .take(cells.len() * 2 - 1)
         .position(is_header);
     let layout = Layout::new(format, positions, cells.len()..=cells.len(), rows, header);
-    Some(Recognised { strength: 10 + cells.len(), layout: Ok(layout) })
+    Some(Recognised {
+        strength: 10 + cells.len(),
+        layout: Ok(layout),
+    })
 }
 
-fn with_header(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Columns) -> Option<Recognised> {
-    let simplified =
-        rows.iter().take(SAMPLE_ROWS / 4).map(|row| row.iter().map(|cell| simplify(cell)).collect::<Vec<_>>());
-    let (at, names) = simplified.enumerate().rev().max_by_key(|(_, names)| columns.header_strength(names))?;
+fn with_header(
+    rows: &[Vec<String>],
+    format: Option<LogFormat>,
+    columns: &Columns,
+) -> Option<Recognised> {
+    let simplified = rows
+        .iter()
+        .take(SAMPLE_ROWS / 4)
+        .map(|row| row.iter().map(|cell| simplify(cell)).collect::<Vec<_>>());
+    let (at, names) = simplified
+        .enumerate()
+        .rev()
+        .max_by_key(|(_, names)| columns.header_strength(names))?;
     let strength = columns.header_strength(&names);
     let header = &rows[at];
     let below = &rows[at + 1..];
-    // One name alone could be somebody's search for the word "query", so it must head rows that it stands apart from.
-    let follows_data = at > 0 && rows[at - 1].len() == header.len() && (header.len() > 1 || at > TITLE_LINES);
+    // One name alone could be somebody's search for the word "query", so it must head rows that it
+    // stands apart from.
+    let follows_data =
+        at > 0 && rows[at - 1].len() == header.len() && (header.len() > 1 || at > TITLE_LINES);
     if strength == 0 || (strength == 1 && follows_data) {
         return None;
     }
@@ -201,22 +274,41 @@ fn with_header(rows: &[Vec<String>], format: Option<LogFormat>, columns: &Column
     let format = format.unwrap_or(match () {
         () if has("anonid") => LogFormat::Aol,
         () if has("qid") && (has("did") || has("docid")) => LogFormat::Orcas,
-        () if has("impressions") || has("展示") || has("展示次数") => LogFormat::SearchConsole,
+        () if has("impressions") || has("展示") || has("展示次数") => {
+            LogFormat::SearchConsole
+        }
         () => LogFormat::Table,
     });
     let layout = columns.positions(&names).and_then(|positions| {
         if positions.url.is_none() && columns.url.is_none() {
             check_no_url_column(format, positions, below)?;
         }
-        let named = header.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        let shortest = if format == LogFormat::Aol { positions.query + 1 } else { named };
-        Ok(Layout::new(format, positions, shortest..=header.len(), rows, Some(at)))
+        let named = header
+            .iter()
+            .rposition(|cell| !cell.is_empty())
+            .map_or(0, |last| last + 1);
+        let shortest = if format == LogFormat::Aol {
+            positions.query + 1
+        } else {
+            named
+        };
+        Ok(Layout::new(
+            format,
+            positions,
+            shortest..=header.len(),
+            rows,
+            Some(at),
+        ))
     });
     Some(Recognised { strength, layout })
 }
 
 /// A log may lack clicks, but clicks must not be lost because their column has an unusual name.
-fn check_no_url_column(format: LogFormat, positions: Positions, rows: &[Vec<String>]) -> Result<()> {
+fn check_no_url_column(
+    format: LogFormat,
+    positions: Positions,
+    rows: &[Vec<String>],
+) -> Result<()> {
     if format == LogFormat::SearchConsole {
         return Err(Code::UnreadableInput.because(
             "this Search Console export has no page column, as the web interface exports queries and pages apart. \
@@ -226,7 +318,13 @@ fn check_no_url_column(format: LogFormat, positions: Positions, rows: &[Vec<Stri
     }
     let is_link = |cell: &String| looks_absolute(cell) || cell.starts_with('/');
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let holds_links = |&at: &usize| 3 * rows.iter().filter(|row| row.get(at).is_some_and(is_link)).count() > rows.len();
+    let holds_links = |&at: &usize| {
+        3 * rows
+            .iter()
+            .filter(|row| row.get(at).is_some_and(is_link))
+            .count()
+            > rows.len()
+    };
     match (0..width).filter(|&at| at != positions.query).find(holds_links) {
         None => Ok(()),
         Some(at) => Err(Code::UnreadableInput.because(format!(
@@ -240,9 +338,13 @@ fn check_no_url_column(format: LogFormat, positions: Positions, rows: &[Vec<Stri
 /// A file without a header, whose columns the user has numbered.
 fn numbered(rows: &[Vec<String>], columns: &Columns) -> Option<Recognised> {
     columns.query_number()?;
-    let width = rows.iter().map(Vec::len).max_by_key(|&width| rows.iter().filter(|row| row.len() == width).count())?;
+    let width = rows
+        .iter()
+        .map(Vec::len)
+        .max_by_key(|&width| rows.iter().filter(|row| row.len() == width).count())?;
     let layout = columns.positions(&vec![String::new(); width]);
     let strength = usize::from(layout.is_ok() && width > 1);
-    let layout = layout.map(|positions| Layout::new(LogFormat::Table, positions, width..=width, rows, None));
+    let layout =
+        layout.map(|positions| Layout::new(LogFormat::Table, positions, width..=width, rows, None));
     Some(Recognised { strength, layout })
 }

@@ -68,11 +68,29 @@ pub struct Skipped {
 
 impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let lines = self.first_lines.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
-        let more = if self.rows > self.first_lines.len() as u64 { ", …" } else { "" };
+        let lines = self
+            .first_lines
+            .iter()
+            .map(u64::to_string)
+            .collect::<Vec<_>>()
+            .join(", ");
+        let more = if self.rows > self.first_lines.len() as u64 {
+            ", …"
+        } else {
+            ""
+        };
         let plural = if self.rows == 1 { "" } else { "s" };
-        write!(f, "{} row{plural} with {}", self.rows, self.reason.describe())?;
-        if lines.is_empty() { Ok(()) } else { write!(f, " (line{plural} {lines}{more})") }
+        write!(
+            f,
+            "{} row{plural} with {}",
+            self.rows,
+            self.reason.describe()
+        )?;
+        if lines.is_empty() {
+            Ok(())
+        } else {
+            write!(f, " (line{plural} {lines}{more})")
+        }
     }
 }
 
@@ -93,10 +111,20 @@ impl Tally {
     }
 
     pub fn skip(&mut self, reason: SkipReason, rows: u64, lines: &[u64]) {
-        let at = self.skipped.binary_search_by_key(&reason, |skipped| skipped.reason).unwrap_or_else(|at| {
-            self.skipped.insert(at, Skipped { reason, rows: 0, first_lines: Vec::new() });
-            at
-        });
+        let at = self
+            .skipped
+            .binary_search_by_key(&reason, |skipped| skipped.reason)
+            .unwrap_or_else(|at| {
+                self.skipped.insert(
+                    at,
+                    Skipped {
+                        reason,
+                        rows: 0,
+                        first_lines: Vec::new(),
+                    },
+                );
+                at
+            });
         let skipped = &mut self.skipped[at];
         skipped.rows += rows;
         skipped.first_lines.extend(lines);
@@ -106,16 +134,27 @@ impl Tally {
 
     pub fn merge(mut self, other: Self) -> Self {
         self.rows += other.rows;
-        other.skipped.iter().for_each(|skipped| self.skip(skipped.reason, skipped.rows, &skipped.first_lines));
+        other
+            .skipped
+            .iter()
+            .for_each(|skipped| self.skip(skipped.reason, skipped.rows, &skipped.first_lines));
         self
     }
 
     /// Refuses a file in which most rows are faulty.
     pub fn check(&self) -> Result<()> {
-        let faults = || self.skipped.iter().filter(|skipped| skipped.reason.is_fault());
+        let faults = || {
+            self.skipped
+                .iter()
+                .filter(|skipped| skipped.reason.is_fault())
+        };
         match faults().max_by_key(|skipped| skipped.rows) {
             Some(worst) if 2 * faults().map(|skipped| skipped.rows).sum::<u64>() > self.rows => {
-                let detail = format!("most of {} rows cannot be read: {worst}; {}", self.rows, worst.reason.remedy());
+                let detail = format!(
+                    "most of {} rows cannot be read: {worst}; {}",
+                    self.rows,
+                    worst.reason.remedy()
+                );
                 Err(Code::UnreadableInput.because(detail))
             }
             _ => Ok(()),
@@ -151,7 +190,8 @@ pub struct LogReport {
     pub urls: u64,
     /// The share of queries that have no clicked URL in common with another query.
     pub unlinked_share: f64,
-    /// The part that was ranked, if Spark selected one. The other counts are those of the whole log, as it is written.
+    /// The part that was ranked, if Spark selected one. The other counts are those of the whole
+    /// log, as it is written.
     pub neighbourhood: Option<Selected>,
     pub warnings: Vec<String>,
 }
@@ -168,15 +208,25 @@ impl LogReport {
     /// The part of a report that the files give.
     pub fn of(files: Vec<FileReport>, mut warnings: Vec<String>, dates: DateFilter) -> Self {
         for file in &files {
-            let faults = file.skipped.iter().filter(|skipped| skipped.reason.is_fault());
+            let faults = file
+                .skipped
+                .iter()
+                .filter(|skipped| skipped.reason.is_fault());
             warnings.extend(faults.map(|skipped| format!("{}: skipped {skipped}", file.name)));
             if dates.is_set() && !file.dated {
-                warnings.push(format!("{} has no dates, so since and until do not apply to it", file.name));
+                warnings.push(format!(
+                    "{} has no dates, so since and until do not apply to it",
+                    file.name
+                ));
             }
         }
         Self {
             rows_read: files.iter().map(|file| file.rows_read).sum(),
-            rows_skipped: files.iter().flat_map(|file| &file.skipped).map(|skipped| skipped.rows).sum(),
+            rows_skipped: files
+                .iter()
+                .flat_map(|file| &file.skipped)
+                .map(|skipped| skipped.rows)
+                .sum(),
             files,
             warnings,
             ..Self::default()
@@ -186,16 +236,27 @@ impl LogReport {
     pub fn with_neighbourhood(mut self, selected: Selected) -> Self {
         let near = selected.queries;
         let all = self.queries;
-        self.warnings.push(format!("ranked a neighbourhood that Spark selected: {near} of the log's {all} queries"));
-        Self { neighbourhood: Some(selected), ..self }
+        self.warnings.push(format!(
+            "ranked a neighbourhood that Spark selected: {near} of the log's {all} queries"
+        ));
+        Self {
+            neighbourhood: Some(selected),
+            ..self
+        }
     }
 }
 
 /// The refusal for a log that gave no query.
 pub fn nothing_usable(files: &[FileReport]) -> termsift_input::error::Error {
-    let skipped = files.iter().flat_map(|file| file.skipped.iter().map(move |skipped| (file, skipped)));
+    let skipped = files
+        .iter()
+        .flat_map(|file| file.skipped.iter().map(move |skipped| (file, skipped)));
     Code::UnreadableInput.because(match skipped.max_by_key(|(_, skipped)| skipped.rows) {
-        Some((file, most)) => format!("{}: no row is usable: {most}; {}", file.name, most.reason.remedy()),
+        Some((file, most)) => format!(
+            "{}: no row is usable: {most}; {}",
+            file.name,
+            most.reason.remedy()
+        ),
         None => "the log has a header but no rows".into(),
     })
 }
@@ -204,14 +265,37 @@ pub fn nothing_usable(files: &[FileReport]) -> termsift_input::error::Error {
 impl fmt::Display for LogReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for file in &self.files {
-            let FileReport { name, layout, container, encoding, rows_read, .. } = file;
-            writeln!(f, "{name}: {layout} layout, {container}, {encoding}, {rows_read} rows read")?;
-            file.columns.iter().try_for_each(|columns| writeln!(f, "  columns {columns}"))?;
-            let mut of_no_use = file.skipped.iter().filter(|skipped| !skipped.reason.is_fault());
+            let FileReport {
+                name,
+                layout,
+                container,
+                encoding,
+                rows_read,
+                ..
+            } = file;
+            writeln!(
+                f,
+                "{name}: {layout} layout, {container}, {encoding}, {rows_read} rows read"
+            )?;
+            file.columns
+                .iter()
+                .try_for_each(|columns| writeln!(f, "  columns {columns}"))?;
+            let mut of_no_use = file
+                .skipped
+                .iter()
+                .filter(|skipped| !skipped.reason.is_fault());
             of_no_use.try_for_each(|skipped| writeln!(f, "  skipped {skipped}"))?;
         }
-        let Self { users, queries, urls, .. } = self;
+        let Self {
+            users,
+            queries,
+            urls,
+            ..
+        } = self;
         let unlinked = 100.0 * self.unlinked_share;
-        write!(f, "{users} users, {queries} queries, {urls} URLs; {unlinked:.1}% of queries share no URL with another")
+        write!(
+            f,
+            "{users} users, {queries} queries, {urls} URLs; {unlinked:.1}% of queries share no URL with another"
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! The one row reader: whatever the container, cells become a row of the graph here, or a reason to skip it.
+//! The one row reader: whatever the container, cells become a row of the graph here, or a reason to
+//! skip it.
 
 use std::borrow::Cow;
 
@@ -20,7 +21,8 @@ use super::{
 pub struct RowReader<'a> {
     pub batch: Batch<'a>,
     pub tally: Tally,
-    /// False while the text at hand is known to have decoded cleanly, which saves looking in each row.
+    /// False while the text at hand is known to have decoded cleanly, which saves looking in each
+    /// row.
     pub may_be_broken: bool,
     dates: DateFilter,
     fatal: Option<Error>,
@@ -28,7 +30,13 @@ pub struct RowReader<'a> {
 
 impl<'a> RowReader<'a> {
     pub fn new(builder: &'a Builder, dates: DateFilter) -> Self {
-        Self { batch: builder.batch(), tally: Tally::default(), may_be_broken: true, dates, fatal: None }
+        Self {
+            batch: builder.batch(),
+            tally: Tally::default(),
+            may_be_broken: true,
+            dates,
+            fatal: None,
+        }
     }
 
     pub fn read(&mut self, layout: &Layout, line: u64, cells: &[impl AsRef<str>]) {
@@ -47,12 +55,20 @@ impl<'a> RowReader<'a> {
         self.check().map(|()| self.tally)
     }
 
-    fn interpret(&mut self, layout: &Layout, line: u64, cells: &[impl AsRef<str>]) -> Result<(), SkipReason> {
+    fn interpret(
+        &mut self,
+        layout: &Layout,
+        line: u64,
+        cells: &[impl AsRef<str>],
+    ) -> Result<(), SkipReason> {
         if !layout.fits(cells) {
             return Err(SkipReason::WrongColumns);
         }
         let at = layout.positions;
-        let cell = |at: Option<usize>| at.and_then(|at| cells.get(at)).map_or("", |cell| trim(cell.as_ref()));
+        let cell = |at: Option<usize>| {
+            at.and_then(|at| cells.get(at))
+                .map_or("", |cell| trim(cell.as_ref()))
+        };
         let query = cell(Some(at.query));
         let user = cell(at.user);
         let url = cell(at.url);
@@ -60,12 +76,17 @@ impl<'a> RowReader<'a> {
         if let Some((_, header)) = &layout.header
             && header.len() > 1
             && header.get(at.query).is_some_and(|name| name == query)
-            && header.iter().zip(cells).all(|(name, cell)| name == cell.as_ref().trim().trim_start_matches('\u{FEFF}'))
+            && header
+                .iter()
+                .zip(cells)
+                .all(|(name, cell)| name == cell.as_ref().trim().trim_start_matches('\u{FEFF}'))
         {
             return Err(SkipReason::RepeatedHeader);
         }
         if self.may_be_broken
-            && [query, user, url, title].iter().any(|cell| cell.contains([char::REPLACEMENT_CHARACTER, '\0']))
+            && [query, user, url, title]
+                .iter()
+                .any(|cell| cell.contains([char::REPLACEMENT_CHARACTER, '\0']))
         {
             return Err(SkipReason::BrokenBytes);
         }
@@ -88,7 +109,13 @@ impl<'a> RowReader<'a> {
         let (url, title) = if clicks == 0 { ("", "") } else { (url, title) };
         let url = without_advert(url);
         let user = (!is_missing(user)).then(|| hash(user));
-        self.batch.push(Row { user, query: &query, url: &url, title: &unquote(title), count: clicks.max(1) });
+        self.batch.push(Row {
+            user,
+            query: &query,
+            url: &url,
+            title: &unquote(title),
+            count: clicks.max(1),
+        });
         Ok(())
     }
 
@@ -102,7 +129,8 @@ impl<'a> RowReader<'a> {
             Verdict::Outside => Err(SkipReason::OutsideDates),
             Verdict::Unreadable => Err(SkipReason::InvalidDate),
             Verdict::Ambiguous => {
-                self.fatal.get_or_insert_with(|| ambiguous_date(&format!("the date on line {line}")));
+                self.fatal
+                    .get_or_insert_with(|| ambiguous_date(&format!("the date on line {line}")));
                 Err(SkipReason::InvalidDate)
             }
         }
@@ -112,7 +140,8 @@ impl<'a> RowReader<'a> {
 impl Layout {
     pub fn fits(&self, cells: &[impl AsRef<str>]) -> bool {
         let surplus = cells.get(*self.width.end()..).unwrap_or_default();
-        cells.len() >= *self.width.start() && surplus.iter().all(|cell| cell.as_ref().trim().is_empty())
+        cells.len() >= *self.width.start()
+            && surplus.iter().all(|cell| cell.as_ref().trim().is_empty())
     }
 }
 
@@ -124,7 +153,8 @@ fn trim(cell: &str) -> &str {
     }
 }
 
-/// What exports write for a missing value. Taken as a user or a URL, it would link every query to every other.
+/// What exports write for a missing value. Taken as a user or a URL, it would link every query to
+/// every other.
 pub const MISSING: [&str; 14] = [
     "",
     "-",
@@ -144,7 +174,10 @@ pub const MISSING: [&str; 14] = [
 pub const NO_QUERY: [&str; 4] = ["", "-", "(not set)", "(not provided)"];
 
 pub fn is_missing(cell: &str) -> bool {
-    cell.len() <= 9 && MISSING.iter().any(|placeholder| cell.eq_ignore_ascii_case(placeholder))
+    cell.len() <= 9
+        && MISSING
+            .iter()
+            .any(|placeholder| cell.eq_ignore_ascii_case(placeholder))
 }
 
 /// A placeholder, or nothing that can be seen.
@@ -153,10 +186,16 @@ pub fn is_no_query(query: &str) -> bool {
         && (NO_QUERY.contains(&query) || fold(query).is_empty())
 }
 
-/// Spreadsheets save TSV with `a "b"` written as `"a ""b"""`. Any other quote is one that somebody typed.
+/// Spreadsheets save TSV with `a "b"` written as `"a ""b"""`. Any other quote is one that somebody
+/// typed.
 fn unquote(query: &str) -> Cow<'_, str> {
-    match query.strip_prefix('"').and_then(|query| query.strip_suffix('"')) {
-        Some(inner) if inner.contains('"') && !inner.split("\"\"").any(|part| part.contains('"')) => {
+    match query
+        .strip_prefix('"')
+        .and_then(|query| query.strip_suffix('"'))
+    {
+        Some(inner)
+            if inner.contains('"') && !inner.split("\"\"").any(|part| part.contains('"')) =>
+        {
             Cow::Owned(inner.replace("\"\"", "\"").trim().to_owned())
         }
         _ => Cow::Borrowed(query),
@@ -165,23 +204,31 @@ fn unquote(query: &str) -> Cow<'_, str> {
 
 /// Sogou's `[c+++入门]` is `c++ 入门`: a plus is a space, except for two that follow a letter.
 fn unbracket(query: &str) -> Cow<'_, str> {
-    let query = query.strip_prefix('[').and_then(|query| query.strip_suffix(']')).unwrap_or(query);
+    let query = query
+        .strip_prefix('[')
+        .and_then(|query| query.strip_suffix(']'))
+        .unwrap_or(query);
     if !query.contains('+') {
         return Cow::Borrowed(trim(query));
     }
     let mut text = String::new();
     let mut rest = query;
     while let Some((before, after)) = rest.split_once('+') {
-        let word = &before[before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..].to_ascii_lowercase();
-        let is_name = after.starts_with('+') && (word.ends_with('c') || matches!(&**word, "g" | "j" | "notepad"));
+        let word = &before[before
+            .trim_end_matches(|c: char| c.is_ascii_alphabetic())
+            .len()..]
+            .to_ascii_lowercase();
+        let is_name = after.starts_with('+')
+            && (word.ends_with('c') || matches!(&**word, "g" | "j" | "notepad"));
         text.extend([before, if is_name { "++" } else { " " }]);
         rest = &after[usize::from(is_name)..];
     }
     Cow::Owned((text + rest).trim().to_owned())
 }
 
-/// A count as spreadsheets write it: `1234`, `1,234`, `1.234`, `1 234`, `1234.0` or `1.234E3`. Counts are whole, so a
-/// mark before exactly three digits groups thousands. `spark/sql/parsed.sql` has the same rules.
+/// A count as spreadsheets write it: `1234`, `1,234`, `1.234`, `1 234`, `1234.0` or `1.234E3`.
+/// Counts are whole, so a mark before exactly three digits groups thousands. `spark/sql/parsed.sql`
+/// has the same rules.
 fn count(cell: &str) -> Option<u32> {
     if let Ok(count) = cell.parse() {
         return Some(count);
@@ -203,7 +250,8 @@ const THOUSANDS_MARKS: [char; 4] = [',', '.', ' ', '\''];
 fn is_in_thousands(number: &str) -> bool {
     let mut groups = number.split(THOUSANDS_MARKS);
     let first = groups.next().unwrap_or_default();
-    let is_three_digits = |group: &str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+    let is_three_digits =
+        |group: &str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
     (1..=3).contains(&first.len()) && first != "0" && groups.all(is_three_digits)
 }
 
@@ -213,16 +261,37 @@ mod tests {
 
     #[test]
     fn a_plus_is_a_space_except_in_names() {
-        let queries = ["[汶川+地震]", "[c++]", "[VC+++入门]", "[mp3++下载]", "[a++b+]"].map(unbracket);
-        assert_eq!(queries, ["汶川 地震", "c++", "VC++ 入门", "mp3  下载", "a  b"]);
+        let queries = [
+            "[汶川+地震]",
+            "[c++]",
+            "[VC+++入门]",
+            "[mp3++下载]",
+            "[a++b+]",
+        ]
+        .map(unbracket);
+        assert_eq!(
+            queries,
+            ["汶川 地震", "c++", "VC++ 入门", "mp3  下载", "a  b"]
+        );
     }
 
     #[test]
     fn counts_are_read_as_spreadsheets_write_them() {
-        for cell in ["1234", "1,234", "1.234", "1\u{A0}234", "1234.0", "1234,00", "1,234.00", "1.234E3", "１２３４"]
-        {
+        for cell in [
+            "1234",
+            "1,234",
+            "1.234",
+            "1\u{A0}234",
+            "1234.0",
+            "1234,00",
+            "1,234.00",
+            "1.234E3",
+            "１２３４",
+        ] {
             assert_eq!(count(cell), Some(1234), "{cell}");
         }
-        ["", "-3", "2.5", "NaN", "inf", "many"].iter().for_each(|cell| assert_eq!(count(cell), None, "{cell}"));
+        ["", "-3", "2.5", "NaN", "inf", "many"]
+            .iter()
+            .for_each(|cell| assert_eq!(count(cell), None, "{cell}"));
     }
 }

@@ -1,4 +1,5 @@
-//! The titles of clicked pages, where a log has a column of them. They stand in for the pages' text.
+//! The titles of clicked pages, where a log has a column of them. They stand in for the pages'
+//! text.
 
 use std::{borrow::Cow, sync::Mutex};
 
@@ -8,10 +9,15 @@ use termsift_language::fold::one_line;
 
 use super::edges::{BUCKETS, bucket_of, lock};
 
-/// What a page goes by in the graph: its URL, or without one a stand-in that is made from its title.
+/// What a page goes by in the graph: its URL, or without one a stand-in that is made from its
+/// title.
 #[inline]
 pub fn page_name<'a>(url: &'a str, title: &str) -> Cow<'a, str> {
-    if url.is_empty() && !title.is_empty() { format!("title-{:016x}", hash(title)).into() } else { url.into() }
+    if url.is_empty() && !title.is_empty() {
+        format!("title-{:016x}", hash(title)).into()
+    } else {
+        url.into()
+    }
 }
 
 /// One title for each page that has any.
@@ -36,7 +42,9 @@ impl Titles {
 fn without_highlights(mut title: String) -> String {
     if title.contains('<') {
         for tag in ["em", "b", "strong", "mark"] {
-            title = title.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), "");
+            title = title
+                .replace(&format!("<{tag}>"), "")
+                .replace(&format!("</{tag}>"), "");
         }
     }
     title
@@ -60,9 +68,16 @@ impl Collector {
     /// Keeps a page's longest title, whatever the order of the rows.
     pub fn add(&self, key: u64, url: &str, title: &str) {
         let mut pages = lock(&self.0[bucket_of(key)]);
-        let is_better = |kept: &Titled| (title.len(), title, url) > (kept.title.len(), &kept.title, &kept.url);
+        let is_better =
+            |kept: &Titled| (title.len(), title, url) > (kept.title.len(), &kept.title, &kept.url);
         if pages.get(&key).is_none_or(is_better) {
-            pages.insert(key, Titled { title: title.into(), url: url.into() });
+            pages.insert(
+                key,
+                Titled {
+                    title: title.into(),
+                    url: url.into(),
+                },
+            );
         }
     }
 
@@ -74,7 +89,9 @@ impl Collector {
     pub fn move_to(&self, titles: &mut Titles, key: u64, row: u32) {
         if let Some(Titled { title, url }) = lock(&self.0[bucket_of(key)]).remove(&key) {
             titles.rows.push(row);
-            titles.texts.push(&one_line(&without_highlights(title.into())));
+            titles
+                .texts
+                .push(&one_line(&without_highlights(title.into())));
             titles.urls.push(&url);
         }
     }

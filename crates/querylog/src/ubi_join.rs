@@ -1,4 +1,5 @@
-//! Joins the clicks of a User Behavior Insights log to their searches by `query_id`, once every file has been read.
+//! Joins the clicks of a User Behavior Insights log to their searches by `query_id`, once every
+//! file has been read.
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -51,7 +52,10 @@ impl Pending {
     /// Of two records with one id, the same one is kept in whichever order they come.
     pub fn add_search(&self, query_id: u64, search: Search) {
         let searches = &mut self.bucket(query_id).searches;
-        if searches.get(&query_id).is_none_or(|kept| search.order() < kept.order()) {
+        if searches
+            .get(&query_id)
+            .is_none_or(|kept| search.order() < kept.order())
+        {
             searches.insert(query_id, search);
         }
     }
@@ -70,7 +74,11 @@ impl Pending {
 
     pub fn resolve(self, builder: &Builder, tallies: &mut [&mut Tally]) {
         let resolve = |batch: &mut Batch, bucket: Mutex<Bucket>| take(&bucket).resolve(batch);
-        let unknown: Vec<Vec<Click>> = self.0.into_par_iter().map_init(|| builder.batch(), resolve).collect();
+        let unknown: Vec<Vec<Click>> = self
+            .0
+            .into_par_iter()
+            .map_init(|| builder.batch(), resolve)
+            .collect();
         for Click { file, line, .. } in unknown.into_iter().flatten() {
             tallies[file].skip(SkipReason::UnknownQueryId, 1, &[line]);
         }
@@ -78,16 +86,41 @@ impl Pending {
 }
 
 impl Bucket {
-    /// Adds the clicks that named their query by id, and the searches that led to no click. Returns the other clicks.
+    /// Adds the clicks that named their query by id, and the searches that led to no click. Returns
+    /// the other clicks.
     fn resolve(mut self, batch: &mut Batch) -> Vec<Click> {
-        self.clicks.retain(|Click { query_id, user, target, .. }| {
-            let Some(search) = self.searches.get(query_id) else { return true };
-            batch.push(Row { user: user.or(search.user), query: &search.query, url: target, title: "", count: 1 });
-            false
-        });
-        for (_, search) in self.searches.iter().filter(|&(id, search)| search.is_in_range && !self.clicked.contains(id))
+        self.clicks.retain(
+            |Click {
+                 query_id,
+                 user,
+                 target,
+                 ..
+             }| {
+                let Some(search) = self.searches.get(query_id) else {
+                    return true;
+                };
+                batch.push(Row {
+                    user: user.or(search.user),
+                    query: &search.query,
+                    url: target,
+                    title: "",
+                    count: 1,
+                });
+                false
+            },
+        );
+        for (_, search) in self
+            .searches
+            .iter()
+            .filter(|&(id, search)| search.is_in_range && !self.clicked.contains(id))
         {
-            batch.push(Row { user: search.user, query: &search.query, url: "", title: "", count: 1 });
+            batch.push(Row {
+                user: search.user,
+                query: &search.query,
+                url: "",
+                title: "",
+                count: 1,
+            });
         }
         self.clicks
     }

@@ -1,4 +1,5 @@
-//! The text of a log's URLs, which is most of its graph. It stays where it was first put, and is ordered by an index.
+//! The text of a log's URLs, which is most of its graph. It stays where it was first put, and is
+//! ordered by an index.
 
 use std::cmp::Reverse;
 
@@ -15,8 +16,8 @@ pub struct UrlTexts {
 }
 
 impl UrlTexts {
-    /// From every spelling, in buckets that follow the order of the keys. Takes https if it was seen, and otherwise
-    /// the shortest.
+    /// From every spelling, in buckets that follow the order of the keys. Takes https if it was
+    /// seen, and otherwise the shortest.
     pub fn choose(buckets: Vec<Strings>) -> Self {
         let choose = |written: Strings| {
             let mut keyed: Vec<(u64, u32)> = written.iter().map(url::key).zip(0..).collect();
@@ -42,7 +43,9 @@ impl UrlTexts {
 
     fn of_parts(parts: Vec<(Strings, Vec<u32>)>) -> Self {
         let mut starts = vec![0];
-        parts.iter().for_each(|(_, places)| starts.push(starts[starts.len() - 1] + places.len()));
+        parts
+            .iter()
+            .for_each(|(_, places)| starts.push(starts[starts.len() - 1] + places.len()));
         Self { parts, starts }
     }
 
@@ -57,9 +60,13 @@ impl UrlTexts {
     /// The URLs from this one on.
     pub fn from(&self, index: usize) -> impl Iterator<Item = &str> {
         let first = self.starts.partition_point(|&start| start <= index) - 1;
-        self.parts.iter().zip(&self.starts).skip(first).flat_map(move |((texts, places), &start)| {
-            places[index.saturating_sub(start)..].iter().map(|&at| texts.get(at as usize))
-        })
+        self.parts.iter().zip(&self.starts).skip(first).flat_map(
+            move |((texts, places), &start)| {
+                places[index.saturating_sub(start)..]
+                    .iter()
+                    .map(|&at| texts.get(at as usize))
+            },
+        )
     }
 }
 

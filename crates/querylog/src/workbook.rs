@@ -1,4 +1,5 @@
-//! Tables in XLSX. Every sheet with a recognisable header is read, since long logs spill over several.
+//! Tables in XLSX. Every sheet with a recognisable header is read, since long logs spill over
+//! several.
 
 use std::io::Cursor;
 
@@ -83,34 +84,58 @@ pub fn read(bytes: &[u8], context: &Context) -> Result<Outcome> {
         };
         // The reader fails if it is asked again after its last cell.
         let cells = std::iter::from_fn(|| cells.next_cell().transpose()).fuse();
-        let mut sheet_rows = Rows { cells, context, current: None, row_size: 0, unpacked: &mut unpacked };
+        let mut sheet_rows = Rows {
+            cells,
+            context,
+            current: None,
+            row_size: 0,
+            unpacked: &mut unpacked,
+        };
         let mut rows = std::iter::from_fn(|| sheet_rows.next_row().transpose());
-        let (lines, sample): (Vec<u64>, Vec<Vec<String>>) = rows.by_ref().take(SAMPLE_ROWS).collect::<Result<_>>()?;
+        let (lines, sample): (Vec<u64>, Vec<Vec<String>>) =
+            rows.by_ref().take(SAMPLE_ROWS).collect::<Result<_>>()?;
         let found = layout::recognise(&sample, context.options.format, &context.options.columns);
         let mut layout = match found.map(|found| found.layout) {
             Some(Ok(layout)) => layout,
             other => {
-                refusal = refusal.or(other.and_then(Result::err).map(|error| error.within(&format!("sheet {sheet}"))));
+                refusal = refusal.or(other
+                    .and_then(Result::err)
+                    .map(|error| error.within(&format!("sheet {sheet}"))));
                 unread.extend((!sample.is_empty()).then_some(sheet.clone()));
                 continue;
             }
         };
-        // A sheet does not store the empty cells at the end of a row, and a note beside the table does no harm.
+        // A sheet does not store the empty cells at the end of a row, and a note beside the table
+        // does no harm.
         layout.width = 0..=MAX_COLUMNS;
         let mut reader = context.row_reader();
-        let below_header = lines.into_iter().zip(sample).skip(layout.header.as_ref().map_or(0, |(at, _)| at + 1));
+        let below_header = lines
+            .into_iter()
+            .zip(sample)
+            .skip(layout.header.as_ref().map_or(0, |(at, _)| at + 1));
         for row in below_header.map(Ok).chain(rows) {
             let (line, cells) = row?;
             reader.read(&layout, line, &cells);
             context.progress.check()?;
         }
-        let tally = outcome.take().map_or_else(Tally::default, |earlier| earlier.tally).merge(reader.finish()?);
+        let tally = outcome
+            .take()
+            .map_or_else(Tally::default, |earlier| earlier.tally)
+            .merge(reader.finish()?);
         outcome = Some(Outcome::new(&layout, "xlsx", tally));
     }
-    let outcome = outcome.ok_or_else(|| refusal.unwrap_or_else(|| layout::unrecognised(context.options.format)))?;
-    let warning =
-        (!unread.is_empty()).then(|| format!("sheets without a usable header are not read: {}", unread.join(", ")));
-    Ok(Outcome { warnings: warning.into_iter().collect(), ..outcome })
+    let outcome = outcome
+        .ok_or_else(|| refusal.unwrap_or_else(|| layout::unrecognised(context.options.format)))?;
+    let warning = (!unread.is_empty()).then(|| {
+        format!(
+            "sheets without a usable header are not read: {}",
+            unread.join(", ")
+        )
+    });
+    Ok(Outcome {
+        warnings: warning.into_iter().collect(),
+        ..outcome
+    })
 }
 
 fn text(value: &DataRef) -> String {
@@ -118,13 +143,20 @@ fn text(value: &DataRef) -> String {
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(truth) => truth.to_string(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.trim().into(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.trim().into()
+        }
         DataRef::SharedString(text) => text.trim().into(),
-        DataRef::DateTime(time) => time.as_datetime().map(|time| time.to_string()).unwrap_or_default(),
+        DataRef::DateTime(time) => time
+            .as_datetime()
+            .map(|time| time.to_string())
+            .unwrap_or_default(),
         DataRef::Error(_) | DataRef::Empty => String::new(),
     }
 }
 
 fn unreadable(error: XlsxError) -> Error {
-    Code::UnreadableInput.because(format!("the workbook cannot be read ({error}); save it again as XLSX or CSV"))
+    Code::UnreadableInput.because(format!(
+        "the workbook cannot be read ({error}); save it again as XLSX or CSV"
+    ))
 }

@@ -1,4 +1,5 @@
-//! Solves f = αSf + (1 − α)y, by the published iteration or by conjugate gradients, which need a third of the steps.
+//! Solves f = αSf + (1 − α)y, by the published iteration or by conjugate gradients, which need a
+//! third of the steps.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,16 @@ use super::{operator::Operator, side::RUN};
 const MAX_ITERATIONS: usize = 2000;
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumMessage, strum::VariantArray,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::VariantArray,
 )]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
@@ -41,7 +51,12 @@ pub struct Convergence {
 
 impl Operator {
     /// The score of each item, given its prior y.
-    pub fn solve(&self, prior: &[f64], settings: Settings, progress: &Progress) -> Result<(Vec<f64>, Convergence)> {
+    pub fn solve(
+        &self,
+        prior: &[f64],
+        settings: Settings,
+        progress: &Progress,
+    ) -> Result<(Vec<f64>, Convergence)> {
         self.solve_keeping(&[], prior, settings, progress)
     }
 
@@ -54,24 +69,38 @@ impl Operator {
         progress: &Progress,
     ) -> Result<(Vec<f64>, Convergence)> {
         let y = self.to_nodes(prior);
-        let share = if settings.alpha < 1.0 { 1.0 - settings.alpha } else { 1.0 };
+        let share = if settings.alpha < 1.0 {
+            1.0 - settings.alpha
+        } else {
+            1.0
+        };
         let enough = (settings.tolerance * share).powi(2) * y.iter().map(|y| y * y).sum::<f64>();
-        let mut trace = Convergence { solver: settings.solver, converged: enough == 0.0, ssd: Vec::new() };
+        let mut trace = Convergence {
+            solver: settings.solver,
+            converged: enough == 0.0,
+            ssd: Vec::new(),
+        };
         // Records a step, and tells whether to take another.
         let record = |ssd: f64, squared_residual: f64| {
             trace.ssd.push(ssd);
             trace.converged = squared_residual <= enough;
-            progress.check().map(|()| !trace.converged && trace.ssd.len() < MAX_ITERATIONS)
+            progress
+                .check()
+                .map(|()| !trace.converged && trace.ssd.len() < MAX_ITERATIONS)
         };
         let scores = match settings.solver {
             _ if enough == 0.0 => y,
             Solver::Cg => self.conjugate_gradients(kept, y, settings.alpha, record)?,
             Solver::Power => self.power_iteration(kept, y, settings.alpha, record)?,
         };
-        Ok((self.to_items(&scores, |item| (1.0 - settings.alpha) * prior[item]), trace))
+        Ok((
+            self.to_items(&scores, |item| (1.0 - settings.alpha) * prior[item]),
+            trace,
+        ))
     }
 
-    /// Each score over what the item would score under a uniform prior, which takes away the advantage of hubs.
+    /// Each score over what the item would score under a uniform prior, which takes away the
+    /// advantage of hubs.
     pub fn solve_relative(
         &self,
         prior: &[f64],
@@ -91,15 +120,26 @@ impl Operator {
     ) -> Result<(Vec<f64>, Convergence)> {
         let (mut scores, convergence) = self.solve(prior, settings, progress)?;
         // The divisor is near 1 everywhere, so a rough one will do.
-        let (usual, _) =
-            self.solve_keeping(&self.leaks, uniform, Settings { tolerance: 1e-3, ..settings }, progress)?;
-        let divide =
-            |(score, usual, uniform): (&mut f64, f64, &f64)| *score /= usual.max((1.0 - settings.alpha) * uniform);
-        (&mut scores, usual, uniform).into_par_iter().for_each(divide);
+        let (usual, _) = self.solve_keeping(
+            &self.leaks,
+            uniform,
+            Settings {
+                tolerance: 1e-3,
+                ..settings
+            },
+            progress,
+        )?;
+        let divide = |(score, usual, uniform): (&mut f64, f64, &f64)| {
+            *score /= usual.max((1.0 - settings.alpha) * uniform)
+        };
+        (&mut scores, usual, uniform)
+            .into_par_iter()
+            .for_each(divide);
         Ok((scores, convergence))
     }
 
-    /// Iterates on the change from one step to the next, which single precision holds however small it becomes.
+    /// Iterates on the change from one step to the next, which single precision holds however small
+    /// it becomes.
     fn power_iteration(
         &self,
         kept: &[f32],
@@ -116,7 +156,10 @@ impl Operator {
                 *next = (alpha * (spread - taken_away * own)) as f32;
                 f64::from(*next).powi(2)
             });
-            scores.par_iter_mut().zip(&*next.nodes()).for_each(|(score, &change)| *score += f64::from(change));
+            scores
+                .par_iter_mut()
+                .zip(&*next.nodes())
+                .for_each(|(score, &change)| *score += f64::from(change));
             (change, next, taken_away) = (next, change, 0.0);
             if !record(ssd, ssd)? {
                 return Ok(scores);
@@ -124,7 +167,8 @@ impl Operator {
         }
     }
 
-    /// Only the scores are kept in double precision: the other vectors shrink with the error that they correct.
+    /// Only the scores are kept in double precision: the other vectors shrink with the error that
+    /// they correct.
     fn conjugate_gradients(
         &self,
         kept: &[f32],
@@ -155,13 +199,20 @@ impl Operator {
             let runs = residual.par_chunks_mut(RUN).zip(image.par_chunks(RUN));
             squared_residual = runs.map(update).collect::<Vec<_>>().iter().sum();
             let turn = squared_residual / previous;
-            let runs = (scores.par_chunks_mut(RUN), direction.nodes().par_chunks_mut(RUN), residual.par_chunks(RUN));
-            runs.into_par_iter().for_each(|(scores, direction, residual)| {
-                for ((score, direction), residual) in scores.iter_mut().zip(direction).zip(residual) {
-                    *score += step * f64::from(*direction);
-                    *direction = residual + turn as f32 * *direction;
-                }
-            });
+            let runs = (
+                scores.par_chunks_mut(RUN),
+                direction.nodes().par_chunks_mut(RUN),
+                residual.par_chunks(RUN),
+            );
+            runs.into_par_iter()
+                .for_each(|(scores, direction, residual)| {
+                    for ((score, direction), residual) in
+                        scores.iter_mut().zip(direction).zip(residual)
+                    {
+                        *score += step * f64::from(*direction);
+                        *direction = residual + turn as f32 * *direction;
+                    }
+                });
             if !record(step * step * squared_direction, squared_residual)? {
                 return Ok(scores);
             }
@@ -175,8 +226,11 @@ impl Operator {
 fn squared(values: &[f32]) -> f64 {
     let mut sums = [0.0; 8];
     let (blocks, rest) = values.as_chunks::<8>();
-    let mut add =
-        |values: &[f32]| sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += f64::from(value).powi(2));
+    let mut add = |values: &[f32]| {
+        sums.iter_mut()
+            .zip(values)
+            .for_each(|(sum, &value)| *sum += f64::from(value).powi(2))
+    };
     blocks.iter().for_each(|block| add(block));
     add(rest);
     sums.iter().sum()

@@ -13,7 +13,10 @@ pub struct Spreading {
 
 impl Default for Spreading {
     fn default() -> Self {
-        Self { alpha: 0.9, solver: Solver::Cg }
+        Self {
+            alpha: 0.9,
+            solver: Solver::Cg,
+        }
     }
 }
 
@@ -24,9 +27,17 @@ impl Spreading {
             return Err(Code::InvalidOptions.because("alpha must be above 0 and at most 1"));
         }
         match solver {
-            Some(Solver::Cg) if alpha == 1.0 => Err(Code::InvalidOptions.because("alpha 1 needs the solver power")),
-            None if alpha == 1.0 => Ok(Self { alpha, solver: Solver::Power }),
-            _ => Ok(Self { alpha, solver: solver.unwrap_or(Solver::Cg) }),
+            Some(Solver::Cg) if alpha == 1.0 => {
+                Err(Code::InvalidOptions.because("alpha 1 needs the solver power"))
+            }
+            None if alpha == 1.0 => Ok(Self {
+                alpha,
+                solver: Solver::Power,
+            }),
+            _ => Ok(Self {
+                alpha,
+                solver: solver.unwrap_or(Solver::Cg),
+            }),
         }
     }
 
@@ -41,11 +52,18 @@ impl Spreading {
 
     /// To the residual at which the published method stops.
     pub fn exactly(self) -> Settings {
-        Settings { solver: self.solver, alpha: self.alpha, tolerance: 1e-8 }
+        Settings {
+            solver: self.solver,
+            alpha: self.alpha,
+            tolerance: 1e-8,
+        }
     }
 
     /// To a residual that is enough for the order of the scores.
     pub fn roughly(self) -> Settings {
-        Settings { tolerance: 1e-5, ..self.exactly() }
+        Settings {
+            tolerance: 1e-5,
+            ..self.exactly()
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Candidate terms, however they were found: each a folded text, with all the places where it occurs.
+//! Candidate terms, however they were found: each a folded text, with all the places where it
+//! occurs.
 
 use rayon::prelude::*;
 use termsift_input::strings::Strings;
@@ -26,11 +27,17 @@ impl Candidates {
     }
 
     pub fn from_spans(tokens: &Tokens, spans: &[Span], min_count: u32) -> Self {
-        Self::gather(tokens, spans, |&span| span, |&span| std::iter::once(span), min_count)
+        Self::gather(
+            tokens,
+            spans,
+            |&span| span,
+            |&span| std::iter::once(span),
+            min_count,
+        )
     }
 
-    /// Makes one candidate of all the `groups` of occurrences that spell one text. `sample` gives one of a group's
-    /// occurrences, and `spans` all of them.
+    /// Makes one candidate of all the `groups` of occurrences that spell one text. `sample` gives
+    /// one of a group's occurrences, and `spans` all of them.
     fn gather<G: Sync, S: Iterator<Item = Span>>(
         tokens: &Tokens,
         groups: &[G],
@@ -48,10 +55,17 @@ impl Candidates {
         });
         let keys = Strings::concat(spelled.collect());
         // The first bytes, as a number, settle most comparisons without a look at the text.
-        let prefix =
-            |key: &str| key.bytes().chain([0; 8]).take(8).fold(0u64, |prefix, byte| prefix << 8 | u64::from(byte));
-        let mut order: Vec<(u64, &str, &G)> =
-            keys.iter().zip(groups).map(|(key, group)| (prefix(key), key, group)).collect();
+        let prefix = |key: &str| {
+            key.bytes()
+                .chain([0; 8])
+                .take(8)
+                .fold(0u64, |prefix, byte| prefix << 8 | u64::from(byte))
+        };
+        let mut order: Vec<(u64, &str, &G)> = keys
+            .iter()
+            .zip(groups)
+            .map(|(key, group)| (prefix(key), key, group))
+            .collect();
         order.par_sort_unstable_by_key(|&(prefix, key, _)| (prefix, key));
 
         let same_text: Vec<_> = order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).collect();
@@ -59,7 +73,8 @@ impl Candidates {
             let mut part = Self::default();
             for same in same_text {
                 let before = part.spans.len();
-                part.spans.extend(same.iter().flat_map(|&(_, _, group)| spans(group)));
+                part.spans
+                    .extend(same.iter().flat_map(|&(_, _, group)| spans(group)));
                 if part.spans.len() - before < min_count as usize {
                     part.spans.truncate(before);
                     continue;
@@ -77,11 +92,15 @@ impl Candidates {
         let mut all = Self::default();
         let mut keys = Vec::new();
         for part in parts {
-            all.ends.extend(part.ends.iter().map(|end| end + all.spans.len() as u32));
+            all.ends
+                .extend(part.ends.iter().map(|end| end + all.spans.len() as u32));
             all.spans.extend(part.spans);
             keys.push(part.keys);
         }
-        Self { keys: Strings::concat(keys), ..all }
+        Self {
+            keys: Strings::concat(keys),
+            ..all
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -108,7 +127,9 @@ impl Candidates {
 
     /// A candidate's occurrences, in the order of the text. There is at least one.
     pub fn spans(&self, candidate: usize) -> &[Span] {
-        let start = candidate.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        let start = candidate
+            .checked_sub(1)
+            .map_or(0, |previous| self.ends[previous]);
         &self.spans[start as usize..self.ends[candidate] as usize]
     }
 
@@ -118,11 +139,14 @@ impl Candidates {
         candidate: usize,
         tokens: &'a Tokens,
     ) -> impl Iterator<Item = (usize, &'a [Span])> {
-        let same = self.spans(candidate).chunk_by(|&a, &b| tokens.document(a) == tokens.document(b));
+        let same = self
+            .spans(candidate)
+            .chunk_by(|&a, &b| tokens.document(a) == tokens.document(b));
         same.map(|spans| (tokens.document(spans[0]), spans))
     }
 
-    /// A row for each of `candidates`, with its count in each of `parts` consecutive parts of the text.
+    /// A row for each of `candidates`, with its count in each of `parts` consecutive parts of the
+    /// text.
     pub fn counts(
         &self,
         candidates: impl Iterator<Item = usize>,
@@ -133,7 +157,10 @@ impl Candidates {
         let mut places = Vec::new();
         let mut counts = Vec::new();
         for candidate in candidates {
-            for same in self.spans(candidate).chunk_by(|&a, &b| part_of(a) == part_of(b)) {
+            for same in self
+                .spans(candidate)
+                .chunk_by(|&a, &b| part_of(a) == part_of(b))
+            {
                 places.push(part_of(same[0]));
                 counts.push(same.len() as f32);
             }

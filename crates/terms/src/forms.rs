@@ -1,4 +1,5 @@
-//! How a term is written: which of its occurrences are surely of one word, and which spelling heads its entry.
+//! How a term is written: which of its occurrences are surely of one word, and which spelling heads
+//! its entry.
 
 use std::cmp::Reverse;
 
@@ -19,23 +20,33 @@ fn written<'a>(span: Span, tokens: &Tokens, documents: &'a [Document]) -> &'a st
     &documents[tokens.document(span)].text[tokens.bytes(span)]
 }
 
-/// The occurrences of a candidate. If what was counted as its plural may be another word, as `cos` is beside `Co` and
-/// `dynamics` beside `dynamic`, only those of the one that is more often a noun.
+/// The occurrences of a candidate. If what was counted as its plural may be another word, as `cos`
+/// is beside `Co` and `dynamics` beside `dynamic`, only those of the one that is more often a noun.
 pub fn of_one_word(spans: &[Span], tokens: &Tokens, documents: &[Document]) -> Vec<Span> {
-    let (plurals, singulars): (Vec<Span>, Vec<Span>) =
-        spans.iter().partition(|&&span| tokens.of(span)[0].is(Token::PLURAL));
+    let (plurals, singulars): (Vec<Span>, Vec<Span>) = spans
+        .iter()
+        .partition(|&&span| tokens.of(span)[0].is(Token::PLURAL));
     if plurals.is_empty() || singulars.is_empty() || spans[0].length > 1 {
         return spans.into();
     }
     let first = |span: &Span| tokens.of(*span)[0];
-    let nouns = |spans: &[Span]| spans.iter().filter(|span| first(span).tag.is_nominal()).count();
+    let nouns = |spans: &[Span]| {
+        spans
+            .iter()
+            .filter(|span| first(span).tag.is_nominal())
+            .count()
+    };
     let is_abbreviation = |span: &Span| first(span).is(Token::INNER_CAPITAL);
     let word = tokens.word(first(&spans[0]).word);
     let is_one_word = if plurals.iter().any(is_abbreviation) || word.len() > 3 {
         !word.ends_with("ic") || 2 * nouns(&singulars) > singulars.len()
     } else {
-        // Many short strings differ by an s. PCs shows by its capitals that it is a plural, and rats by the word rat.
-        word.len() == 3 && singulars.iter().any(|&span| written(span, tokens, documents) == word)
+        // Many short strings differ by an s. PCs shows by its capitals that it is a plural, and
+        // rats by the word rat.
+        word.len() == 3
+            && singulars
+                .iter()
+                .any(|&span| written(span, tokens, documents) == word)
     };
     if is_one_word {
         spans.into()
@@ -44,7 +55,8 @@ pub fn of_one_word(spans: &[Span], tokens: &Tokens, documents: &[Document]) -> V
     }
 }
 
-/// How much an occurrence says for its spelling. Capitals at the start of a sentence or in a heading say nothing.
+/// How much an occurrence says for its spelling. Capitals at the start of a sentence or in a
+/// heading say nothing.
 fn weight(span: Span, tokens: &Tokens) -> u64 {
     let own = tokens.of(span);
     let before = &tokens.all[span.start as usize - 1];
@@ -55,12 +67,16 @@ fn weight(span: Span, tokens: &Tokens) -> u64 {
     // As in T cell, B12 and SVM.
     let is_symbol = |token: &Token| {
         let word = tokens.word(token.word);
-        let is_abbreviation = token.is(Token::INNER_CAPITAL) && (word.len() <= 7 || !token.is(Token::FINAL_CAPITAL));
+        let is_abbreviation =
+            token.is(Token::INNER_CAPITAL) && (word.len() <= 7 || !token.is(Token::FINAL_CAPITAL));
         word.chars().filter(|c| c.is_alphabetic()).count() == 1
             || word.contains(|c: char| c.is_ascii_digit())
             || (is_abbreviation && (is_in_prose || (own.len() == 1 && word.len() <= 4)))
     };
-    let is_chinese = own.iter().chain([before, after]).any(|token| tokens.class(token) == Class::Han);
+    let is_chinese = own
+        .iter()
+        .chain([before, after])
+        .any(|token| tokens.class(token) == Class::Han);
     if is_chinese || own.iter().filter(|token| has_capital(token)).all(is_symbol) {
         PLAIN
     } else {
@@ -72,7 +88,8 @@ fn weight(span: Span, tokens: &Tokens) -> u64 {
 fn typed_weight(span: Span, tokens: &Tokens) -> u64 {
     let capitals = |token: &Token| token.flags & (Token::CAPITALISED | Token::INNER_CAPITAL);
     let own = tokens.of(span);
-    (capitals(&own[0]) != Token::CAPITALISED || own[1..].iter().any(|token| capitals(token) != 0)).into()
+    (capitals(&own[0]) != Token::CAPITALISED || own[1..].iter().any(|token| capitals(token) != 0))
+        .into()
 }
 
 #[derive(Default)]
@@ -117,21 +134,35 @@ impl Forms {
             let after = &tokens.all[span.range().end];
             let people = u64::from(people.get(tokens.document(span)).copied().unwrap_or(0));
             uses.count += people.max(1);
-            uses.weight += if people > 0 { people * typed_weight(span, tokens) } else { weight(span, tokens) };
-            uses.plurals = tokens.of(span).iter().fold(0, |bits, token| bits << 1 | u32::from(token.is(Token::PLURAL)));
+            uses.weight += if people > 0 {
+                people * typed_weight(span, tokens)
+            } else {
+                weight(span, tokens)
+            };
+            uses.plurals = tokens.of(span).iter().fold(0, |bits, token| {
+                bits << 1 | u32::from(token.is(Token::PLURAL))
+            });
             uses.is_free |= !(tokens.class(after).is_word() && after.tag.is_nominal());
             uses.is_edited |= people == 0;
             uses.is_misspelt |= tokens.is_misspelt(span);
         }
         let mut forms: Vec<Form> = forms.into_iter().collect();
-        // A capital is more often the start of a sentence than part of the term, so the later spelling wins a tie.
-        forms.sort_unstable_by_key(|&(form, ref uses)| (Reverse(uses.count), form.len(), Reverse(form)));
-        let (wrong, right): (Vec<&Form>, Vec<&Form>) = forms.iter().partition(|(_, uses)| uses.is_misspelt);
+        // A capital is more often the start of a sentence than part of the term, so the later
+        // spelling wins a tie.
+        forms.sort_unstable_by_key(|&(form, ref uses)| {
+            (Reverse(uses.count), form.len(), Reverse(form))
+        });
+        let (wrong, right): (Vec<&Form>, Vec<&Form>) =
+            forms.iter().partition(|(_, uses)| uses.is_misspelt);
         let head = head(&right);
         let most = right.first().map_or(0, |(_, uses)| uses.count);
-        let (slips, right): (Vec<&Form>, Vec<&Form>) =
-            right.iter().partition(|form| head.is_some_and(|head| has_wrong_number(form, head, most)));
-        Self { right: distinct(head.into_iter().chain(right)), wrong: distinct(wrong.into_iter().chain(slips)) }
+        let (slips, right): (Vec<&Form>, Vec<&Form>) = right
+            .iter()
+            .partition(|form| head.is_some_and(|head| has_wrong_number(form, head, most)));
+        Self {
+            right: distinct(head.into_iter().chain(right)),
+            wrong: distinct(wrong.into_iter().chain(slips)),
+        }
     }
 }
 
@@ -139,16 +170,22 @@ type Form<'a> = (&'a str, Uses);
 
 fn distinct<'f>(forms: impl Iterator<Item = &'f Form<'f>>) -> Vec<String> {
     let mut seen = HashSet::new();
-    forms.map(|(form, _)| one_line(form)).filter(|form| seen.insert(form.clone())).collect()
+    forms
+        .map(|(form, _)| one_line(form))
+        .filter(|form| seen.insert(form.clone()))
+        .collect()
 }
 
-/// Whether a rare query differs from the head in a plural, and is not just its plural or its singular: "gear of
-/// war", "borderland".
+/// Whether a rare query differs from the head in a plural, and is not just its plural or its
+/// singular: "gear of war", "borderland".
 fn has_wrong_number((form, uses): &Form, (head, of_head): &Form, commonest: u64) -> bool {
     let is_inflected = uses.agrees_before_last(of_head)
         && !has_complement(head)
         && (uses.ends_in_plural() || ends_in_general_word(form));
-    !uses.is_edited && uses.plurals != of_head.plurals && !is_inflected && FAR_RARER * uses.count <= commonest
+    !uses.is_edited
+        && uses.plurals != of_head.plurals
+        && !is_inflected
+        && FAR_RARER * uses.count <= commonest
 }
 
 /// Whether a form is like "number of blades".
@@ -163,26 +200,43 @@ fn has_complement(form: &str) -> bool {
 }
 
 fn ends_in_general_word(form: &str) -> bool {
-    general::is_listed(&form.rsplit([' ', '-']).next().unwrap_or(form).to_lowercase())
+    general::is_listed(
+        &form
+            .rsplit([' ', '-'])
+            .next()
+            .unwrap_or(form)
+            .to_lowercase(),
+    )
 }
 
-/// Among the forms that differ from the commonest only in case and in the last word's number, the weightiest, or its
-/// singular. In `number of blades` the plural is part of the term, and so is one that people mostly type.
+/// Among the forms that differ from the commonest only in case and in the last word's number, the
+/// weightiest, or its singular. In `number of blades` the plural is part of the term, and so is one
+/// that people mostly type.
 fn head<'f>(forms: &[&'f Form<'f>]) -> Option<&'f Form<'f>> {
     let (commonest, of_commonest) = forms.first()?;
     if forms.iter().all(|(_, uses)| !uses.is_edited) {
-        let in_any_case = forms.iter().copied().filter(|(form, _)| form.eq_ignore_ascii_case(commonest));
+        let in_any_case = forms
+            .iter()
+            .copied()
+            .filter(|(form, _)| form.eq_ignore_ascii_case(commonest));
         return in_any_case.min_by_key(|(_, uses)| Reverse(uses.weight));
     }
-    let mut alike = forms.iter().copied().filter(|(_, uses)| uses.agrees_before_last(of_commonest));
+    let mut alike = forms
+        .iter()
+        .copied()
+        .filter(|(_, uses)| uses.agrees_before_last(of_commonest));
     let best = alike.clone().min_by_key(|(_, uses)| Reverse(uses.weight))?;
     if !best.1.ends_in_plural() || has_complement(best.0) {
         return Some(best);
     }
     let capitals = |form: &str| form.chars().filter(|c| c.is_uppercase()).count();
     // A singular that hardly occurs may be a typing error, as diabete is.
-    let is_sure = |(form, uses): &Form| FAR_RARER * uses.count > best.1.count || ends_in_general_word(form);
-    let is_singular =
-        |(form, uses): &Form| !uses.ends_in_plural() && uses.is_free && capitals(form) == capitals(best.0);
-    alike.find(|form| is_singular(form) && is_sure(form)).or(Some(best))
+    let is_sure =
+        |(form, uses): &Form| FAR_RARER * uses.count > best.1.count || ends_in_general_word(form);
+    let is_singular = |(form, uses): &Form| {
+        !uses.ends_in_plural() && uses.is_free && capitals(form) == capitals(best.0)
+    };
+    alike
+        .find(|form| is_singular(form) && is_sure(form))
+        .or(Some(best))
 }

@@ -35,7 +35,8 @@ pub struct Scored {
     pub merged: Vec<(usize, usize)>,
     /// The spellings that were counted as others.
     pub spellings: Option<Spellings>,
-    /// How often the field's queries that hold each candidate were searched, if the method has counted.
+    /// How often the field's queries that hold each candidate were searched, if the method has
+    /// counted.
     pub searches: Option<Vec<u32>>,
     pub convergence: Option<Convergence>,
     pub profiles: Option<profiles::Profiles>,

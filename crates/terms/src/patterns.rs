@@ -1,5 +1,6 @@
-//! Candidates by the three patterns of Justeson and Katz that the parsing method uses: Noun Noun, (Adj|Noun)+ Noun, and
-//! ((Adj|Noun)+ | (Adj|Noun)* (Noun Prep)? (Adj|Noun)*) Noun. The last includes the other two, and a Noun alone.
+//! Candidates by the three patterns of Justeson and Katz that the parsing method uses: Noun Noun,
+//! (Adj|Noun)+ Noun, and ((Adj|Noun)+ | (Adj|Noun)* (Noun Prep)? (Adj|Noun)*) Noun. The last
+//! includes the other two, and a Noun alone.
 
 use rayon::prelude::*;
 use termsift_language::{fold::is_han, segment::Class, tag::Tag};
@@ -21,7 +22,8 @@ enum Part {
     None,
 }
 
-/// The part that a token can play, by its tag. What can be in no term plays none: this is the part-of-speech filter.
+/// The part that a token can play, by its tag. What can be in no term plays none: this is the
+/// part-of-speech filter.
 fn part(tokens: &Tokens, token: &Token) -> Part {
     match (token.tag, tokens.class(token)) {
         (_, Class::Connector) if tokens.word(token.word) == "-" => Part::Hyphen,
@@ -37,33 +39,44 @@ fn part(tokens: &Tokens, token: &Token) -> Part {
 
 /// Every match of the patterns, nested ones included.
 pub fn candidates(tokens: &Tokens, min_frequency: u32) -> Candidates {
-    let parts: Vec<Part> = tokens.all.par_iter().map(|token| part(tokens, token)).collect();
+    let parts: Vec<Part> = tokens
+        .all
+        .par_iter()
+        .map(|token| part(tokens, token))
+        .collect();
     let is_lone_character = |at: usize| {
         let word = tokens.word(tokens.all[at].word);
         word.chars().nth(1).is_none() && (word.starts_with(is_han) || word.is_ascii())
     };
     let parts = &parts;
-    let starts = (1..parts.len())
-        .into_par_iter()
-        .filter(|&at| matches!(parts[at], Part::Noun | Part::Adjective) && parts[at - 1] != Part::Hyphen);
+    let starts = (1..parts.len()).into_par_iter().filter(|&at| {
+        matches!(parts[at], Part::Noun | Part::Adjective) && parts[at - 1] != Part::Hyphen
+    });
     let spans = starts.flat_map_iter(|start| {
         let is_match = move |&end: &usize| {
-            parts[end] == Part::Noun && parts[end + 1] != Part::Hyphen && (end > start || !is_lone_character(end))
+            parts[end] == Part::Noun
+                && parts[end + 1] != Part::Hyphen
+                && (end > start || !is_lone_character(end))
         };
-        phrase_from(parts, start).filter(is_match).map(move |end| Span::from(start..end + 1))
+        phrase_from(parts, start)
+            .filter(is_match)
+            .map(move |end| Span::from(start..end + 1))
     });
     Candidates::from_spans(tokens, &spans.collect::<Vec<_>>(), min_frequency)
 }
 
-/// The tokens from `start` on that one match can cover. It has one preposition at most, and that after a noun.
+/// The tokens from `start` on that one match can cover. It has one preposition at most, and that
+/// after a noun.
 fn phrase_from(parts: &[Part], start: usize) -> impl Iterator<Item = usize> {
     let mut prepositions = 0;
-    (start..parts.len()).take(MAX_WORDS).take_while(move |&at| match parts[at] {
-        Part::None => false,
-        Part::Preposition => {
-            prepositions += 1;
-            prepositions == 1 && parts[at - 1] == Part::Noun
-        }
-        Part::Noun | Part::Adjective | Part::Hyphen => true,
-    })
+    (start..parts.len())
+        .take(MAX_WORDS)
+        .take_while(move |&at| match parts[at] {
+            Part::None => false,
+            Part::Preposition => {
+                prepositions += 1;
+                prepositions == 1 && parts[at - 1] == Part::Noun
+            }
+            Part::Noun | Part::Adjective | Part::Hyphen => true,
+        })
 }

@@ -1,9 +1,11 @@
-//! A term's profile: its features, at a byte each. It travels with the term, so that re-ranking needs no text.
+//! A term's profile: its features, at a byte each. It travels with the term, so that re-ranking
+//! needs no text.
 
 use hashbrown::HashMap;
 
-/// Stored beside each profile. Re-ranking compares only the profiles of one ranking, byte by byte, so it need not know
-/// which features they hold. Raise this when the bytes' encoding changes, and convert the older ones in `from_stored`.
+/// Stored beside each profile. Re-ranking compares only the profiles of one ranking, byte by byte,
+/// so it need not know which features they hold. Raise this when the bytes' encoding changes, and
+/// convert the older ones in `from_stored`.
 pub const VERSION: i16 = 1;
 
 /// The value that takes half of a byte's range. The scale is fine below it and coarse above it.
@@ -19,7 +21,11 @@ pub struct Profiles {
 
 impl Profiles {
     pub fn new(width: usize) -> Self {
-        Self { width, bytes: Vec::new(), starts: HashMap::new() }
+        Self {
+            width,
+            bytes: Vec::new(),
+            starts: HashMap::new(),
+        }
     }
 
     pub fn push(&mut self, candidate: usize, row: &[f32]) {
@@ -29,7 +35,9 @@ impl Profiles {
 
     /// Empty for a candidate that has none.
     pub fn get(&self, candidate: usize) -> &[u8] {
-        self.starts.get(&candidate).map_or(&[], |&start| &self.bytes[start..start + self.width])
+        self.starts
+            .get(&candidate)
+            .map_or(&[], |&start| &self.bytes[start..start + self.width])
     }
 }
 
@@ -42,9 +50,14 @@ pub fn level(byte: u8) -> f32 {
     f32::from(byte as i8)
 }
 
-/// A stored profile in today's encoding. One of an unknown version is dropped, so its term is re-ranked by spelling.
+/// A stored profile in today's encoding. One of an unknown version is dropped, so its term is
+/// re-ranked by spelling.
 pub fn from_stored(version: i16, bytes: Vec<u8>) -> Vec<u8> {
-    if version == VERSION { bytes } else { Vec::new() }
+    if version == VERSION {
+        bytes
+    } else {
+        Vec::new()
+    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,5 @@
-//! Finds a term in other text, whichever of its merged spellings that text has. Both are reduced to their letters: the
-//! usual form of each word, without spaces or hyphens.
+//! Finds a term in other text, whichever of its merged spellings that text has. Both are reduced to
+//! their letters: the usual form of each word, without spaces or hyphens.
 
 use hashbrown::{HashMap, HashSet};
 use termsift_language::{fold::fold, inflection::singular_key, segment::is_word_character};
@@ -34,7 +34,9 @@ impl Spellings {
             let length = rest.find(|c| !is_word_character(c)).unwrap_or(rest.len());
             let (word, after) = rest.split_at(length.max(first.len_utf8()));
             if !matches!(first, ' ' | '-') {
-                letters.text.push_str(if length > 0 { self.usual(word) } else { word });
+                letters
+                    .text
+                    .push_str(if length > 0 { self.usual(word) } else { word });
                 letters.ends.push(letters.text.len());
             }
             rest = after;

@@ -18,12 +18,19 @@ const CHUNK: usize = 1 << 14;
 /// Tagging starts this many tokens before a chunk, which gives its first token the tags before it.
 const LEAD_IN: usize = 8;
 
-/// `languages` has an entry for each document. Words of letters are foreign unless its language uses the tagger.
+/// `languages` has an entry for each document. Words of letters are foreign unless its language
+/// uses the tagger.
 pub fn tag(tokens: &mut Tokens, languages: &[Language], tagger: impl FnOnce() -> &'static Tagger) {
-    let by_word: Vec<Tag> = vocabulary(tokens).map(|(word, class)| tag_without_context(word, class)).collect();
-    let uses_tagger: Vec<bool> =
-        languages.iter().map(|language| matches!(language.pack().tagging, Tagging::Perceptron)).collect();
-    let votes = uses_tagger.contains(&true).then(|| Votes::new(tagger(), tokens));
+    let by_word: Vec<Tag> = vocabulary(tokens)
+        .map(|(word, class)| tag_without_context(word, class))
+        .collect();
+    let uses_tagger: Vec<bool> = languages
+        .iter()
+        .map(|language| matches!(language.pack().tagging, Tagging::Perceptron))
+        .collect();
+    let votes = uses_tagger
+        .contains(&true)
+        .then(|| Votes::new(tagger(), tokens));
 
     let all = &tokens.all;
     let tag_chunk = |chunk: usize| {
@@ -42,16 +49,25 @@ pub fn tag(tokens: &mut Tokens, languages: &[Language], tagger: impl FnOnce() ->
         });
         tags.collect::<Vec<Tag>>().split_off(start.min(LEAD_IN))
     };
-    let tags: Vec<Vec<Tag>> = (0..all.len().div_ceil(CHUNK)).into_par_iter().map(tag_chunk).collect();
-    tokens.all.par_chunks_mut(CHUNK).zip(tags).for_each(|(chunk, tags)| {
-        for (token, tag) in chunk.iter_mut().zip(tags) {
-            token.tag = tag;
-        }
-    });
+    let tags: Vec<Vec<Tag>> = (0..all.len().div_ceil(CHUNK))
+        .into_par_iter()
+        .map(tag_chunk)
+        .collect();
+    tokens
+        .all
+        .par_chunks_mut(CHUNK)
+        .zip(tags)
+        .for_each(|(chunk, tags)| {
+            for (token, tag) in chunk.iter_mut().zip(tags) {
+                token.tag = tag;
+            }
+        });
 }
 
 fn vocabulary(tokens: &Tokens) -> impl IndexedParallelIterator<Item = (&str, Class)> {
-    (0..tokens.classes.len()).into_par_iter().map(|word| (tokens.word(word as u32), tokens.classes[word]))
+    (0..tokens.classes.len())
+        .into_par_iter()
+        .map(|word| (tokens.word(word as u32), tokens.classes[word]))
 }
 
 fn tag_without_context(word: &str, class: Class) -> Tag {
@@ -78,13 +94,20 @@ impl Votes {
             Class::Han => [[0; TAGS]; WIDTH],
             _ => std::array::from_fn(|place| tagger.sum(Tagger::word_rows(word, place))),
         };
-        Self { tagger, by_word: vocabulary(tokens).map(of_word).collect() }
+        Self {
+            tagger,
+            by_word: vocabulary(tokens).map(of_word).collect(),
+        }
     }
 
     /// The tag of the token at `at`, given the two tags before it.
     fn best(&self, all: &[Token], at: usize, before: [Tag; 2]) -> Tag {
-        let near = |place: usize| all.get((at + place).wrapping_sub(Tagger::REACH)).unwrap_or(&all[0]);
-        let capitals = [1, 2, 3].map(|place| (near(place).flags & (Token::CAPITALISED | Token::INNER_CAPITAL)) >> 1);
+        let near = |place: usize| {
+            all.get((at + place).wrapping_sub(Tagger::REACH))
+                .unwrap_or(&all[0])
+        };
+        let capitals = [1, 2, 3]
+            .map(|place| (near(place).flags & (Token::CAPITALISED | Token::INNER_CAPITAL)) >> 1);
         let mut scores = self.tagger.sum(Tagger::context_rows(before, capitals));
         for place in 0..WIDTH {
             let votes = &self.by_word[near(place).word as usize][place];

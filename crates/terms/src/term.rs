@@ -8,7 +8,8 @@ use termsift_corpus::Document;
 use super::tokens::{Span, Tokens};
 
 const CONTEXTS: usize = 3;
-/// How far a context reaches on either side of the term, in bytes: 30 Chinese characters or 15 English words.
+/// How far a context reaches on either side of the term, in bytes: 30 Chinese characters or 15
+/// English words.
 const REACH: usize = 90;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -16,7 +17,8 @@ const REACH: usize = 90;
 pub struct Term {
     /// Counting from 1.
     pub rank: u32,
-    /// The usual written form: in the singular and without the capitals of headings, if the text has it so.
+    /// The usual written form: in the singular and without the capitals of headings, if the text
+    /// has it so.
     pub term: String,
     pub score: f32,
     /// Occurrences, variants included.
@@ -41,7 +43,8 @@ pub struct Term {
     pub profile: Vec<u8>,
 }
 
-/// One occurrence. `before`, `text` and `after` are consecutive parts of the source's text, as written.
+/// One occurrence. `before`, `text` and `after` are consecutive parts of the source's text, as
+/// written.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Context {
@@ -57,7 +60,11 @@ pub struct Context {
 }
 
 /// A few occurrences that differ from each other, taken in the order given.
-pub fn contexts(spans: impl Iterator<Item = Span>, tokens: &Tokens, documents: &[Document]) -> Vec<(Span, Context)> {
+pub fn contexts(
+    spans: impl Iterator<Item = Span>,
+    tokens: &Tokens,
+    documents: &[Document],
+) -> Vec<(Span, Context)> {
     let mut found: Vec<(Span, Context)> = Vec::new();
     for span in spans.take(4 * CONTEXTS) {
         let document = &documents[tokens.document(span)];
@@ -75,12 +82,20 @@ pub fn contexts(spans: impl Iterator<Item = Span>, tokens: &Tokens, documents: &
             None => before,
         };
         let after = match after.split_inclusive(is_stop).next() {
-            Some(sentence) if sentence.ends_with(is_stop) || !text[end..].starts_with(is_letter) => sentence,
+            Some(sentence)
+                if sentence.ends_with(is_stop) || !text[end..].starts_with(is_letter) =>
+            {
+                sentence
+            }
             _ => after.trim_end_matches(is_letter),
         };
         let before = before.trim_start();
         let after = after.trim_end();
-        if found.len() < CONTEXTS && !found.iter().any(|(_, other)| other.before == before && other.after == after) {
+        if found.len() < CONTEXTS
+            && !found
+                .iter()
+                .any(|(_, other)| other.before == before && other.after == after)
+        {
             let context = Context {
                 source: document.source.clone(),
                 before: before.into(),

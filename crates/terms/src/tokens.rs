@@ -1,4 +1,5 @@
-//! A whole corpus as one sequence of numbered words, each of which knows its place in the original text.
+//! A whole corpus as one sequence of numbered words, each of which knows its place in the original
+//! text.
 
 use std::ops::Range;
 
@@ -10,7 +11,8 @@ use termsift_language::{
     tag::Tag,
 };
 
-/// Text is cut into blocks of about this size, at line breaks, so that one long document still uses every core.
+/// Text is cut into blocks of about this size, at line breaks, so that one long document still uses
+/// every core.
 const BLOCK_BYTES: usize = 128 << 10;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -43,9 +45,21 @@ impl Token {
     /// The flags for the capitals of a word as it is written.
     pub(super) fn capitals(written: &str) -> u8 {
         let mut letters = written.chars();
-        let first = if letters.next().is_some_and(char::is_uppercase) { Self::CAPITALISED } else { 0 };
-        let inner = if letters.any(char::is_uppercase) { Self::INNER_CAPITAL } else { 0 };
-        let last = if written.ends_with(char::is_uppercase) { Self::FINAL_CAPITAL } else { 0 };
+        let first = if letters.next().is_some_and(char::is_uppercase) {
+            Self::CAPITALISED
+        } else {
+            0
+        };
+        let inner = if letters.any(char::is_uppercase) {
+            Self::INNER_CAPITAL
+        } else {
+            0
+        };
+        let last = if written.ends_with(char::is_uppercase) {
+            Self::FINAL_CAPITAL
+        } else {
+            0
+        };
         first | inner | last
     }
 
@@ -76,11 +90,15 @@ impl Span {
 
 impl From<Range<usize>> for Span {
     fn from(range: Range<usize>) -> Self {
-        Self { start: range.start as u32, length: range.len() as u32 }
+        Self {
+            start: range.start as u32,
+            length: range.len() as u32,
+        }
     }
 }
 
-/// The sequence starts with a line break and has one after each document, so every word has two neighbours.
+/// The sequence starts with a line break and has one after each document, so every word has two
+/// neighbours.
 pub struct Tokens {
     pub all: Vec<Token>,
     pub words: Interner,
@@ -97,7 +115,14 @@ pub struct TokenBuffer {
 
 impl TokenBuffer {
     /// Adds a token: its folded form, and where it stands in its document's `text`.
-    pub fn push(&mut self, word: &str, document: usize, text: &str, at: Range<usize>, spaced: bool) {
+    pub fn push(
+        &mut self,
+        word: &str,
+        document: usize,
+        text: &str,
+        at: Range<usize>,
+        spaced: bool,
+    ) {
         let written = &text[at.clone()];
         let mut flags = if spaced { Token::SPACED } else { 0 };
         if written != word && !word.starts_with(is_han) {
@@ -126,7 +151,14 @@ impl TokenBuffer {
         }
     }
 
-    fn segment(&mut self, document: usize, text: &str, part: Range<usize>, segmenter: Segmenter, span_spaces: bool) {
+    fn segment(
+        &mut self,
+        document: usize,
+        text: &str,
+        part: Range<usize>,
+        segmenter: Segmenter,
+        span_spaces: bool,
+    ) {
         let folded = Folded::new(&text[part.clone()]);
         let mut to_original = folded.to_original(&text[part.clone()]);
         let mut previous = "\n";
@@ -140,12 +172,19 @@ impl TokenBuffer {
             let at = to_original(span);
             if spaced {
                 let sides = [Class::of(previous), Class::of(word)];
-                let joins = span_spaces && sides != [Class::Han; 2] && !sides.contains(&Class::Connector);
+                let joins =
+                    span_spaces && sides != [Class::Han; 2] && !sides.contains(&Class::Connector);
                 if !joins && !sides.contains(&Class::Break) {
                     self.push(" ", document, "", 0..0, false);
                 }
             }
-            self.push(word, document, text, part.start + at.start..part.start + at.end, spaced);
+            self.push(
+                word,
+                document,
+                text,
+                part.start + at.start..part.start + at.end,
+                spaced,
+            );
             (previous, spaced) = (word, false);
         });
         self.end_line(document);
@@ -153,8 +192,14 @@ impl TokenBuffer {
 }
 
 impl Tokens {
-    /// With `span_spaces`, a term can run over a space, unless there are Chinese characters on both sides of it.
-    pub fn new(texts: &[&str], segmenter: Segmenter, span_spaces: bool, progress: &Progress) -> Result<Self> {
+    /// With `span_spaces`, a term can run over a space, unless there are Chinese characters on both
+    /// sides of it.
+    pub fn new(
+        texts: &[&str],
+        segmenter: Segmenter,
+        span_spaces: bool,
+        progress: &Progress,
+    ) -> Result<Self> {
         let buffers = group_blocks(texts).into_par_iter().map(|blocks| {
             let mut buffer = TokenBuffer::default();
             for (document, block) in blocks {
@@ -168,13 +213,35 @@ impl Tokens {
 
     pub fn join(buffers: Vec<TokenBuffer>, documents: usize) -> Self {
         let mut words = Interner::default();
-        let mut all = Vec::with_capacity(buffers.iter().map(|buffer| buffer.tokens.len()).sum::<usize>() + 1);
-        all.push(Token { word: words.intern("\n"), ..Token::default() });
+        let mut all = Vec::with_capacity(
+            buffers
+                .iter()
+                .map(|buffer| buffer.tokens.len())
+                .sum::<usize>()
+                + 1,
+        );
+        all.push(Token {
+            word: words.intern("\n"),
+            ..Token::default()
+        });
         for buffer in buffers {
-            let renumbered: Vec<u32> = buffer.words.strings().iter().map(|word| words.intern(word)).collect();
-            all.extend(buffer.tokens.into_iter().map(|token| Token { word: renumbered[token.word as usize], ..token }));
+            let renumbered: Vec<u32> = buffer
+                .words
+                .strings()
+                .iter()
+                .map(|word| words.intern(word))
+                .collect();
+            all.extend(buffer.tokens.into_iter().map(|token| Token {
+                word: renumbered[token.word as usize],
+                ..token
+            }));
         }
-        Self { all, classes: words.strings().iter().map(Class::of).collect(), words, documents }
+        Self {
+            all,
+            classes: words.strings().iter().map(Class::of).collect(),
+            words,
+            documents,
+        }
     }
 
     pub fn word(&self, word: u32) -> &str {
@@ -203,13 +270,16 @@ impl Tokens {
     /// The folded term that a span spells, written over `term`.
     pub fn spell<'t>(&self, span: Span, term: &'t mut String) -> &'t str {
         term.clear();
-        self.of(span).iter().for_each(|token| append_word(term, self.word(token.word), token.is(Token::SPACED)));
+        self.of(span)
+            .iter()
+            .for_each(|token| append_word(term, self.word(token.word), token.is(Token::SPACED)));
         term
     }
 
     /// Whether a span starts and ends where written words do.
     pub fn is_whole(&self, span: Span) -> bool {
-        !self.all[span.start as usize].is(Token::BOUND) && !self.all[span.range().end].is(Token::BOUND)
+        !self.all[span.start as usize].is(Token::BOUND)
+            && !self.all[span.range().end].is(Token::BOUND)
     }
 
     pub fn is_misspelt(&self, span: Span) -> bool {
@@ -219,19 +289,24 @@ impl Tokens {
     /// For each word, whether it is one of a list with spaces between.
     pub fn among(&self, list: &str) -> Vec<bool> {
         let mut is_listed = vec![false; self.classes.len()];
-        list.split(' ').filter_map(|word| self.words.find(word)).for_each(|word| is_listed[word as usize] = true);
+        list.split(' ')
+            .filter_map(|word| self.words.find(word))
+            .for_each(|word| is_listed[word as usize] = true);
         is_listed
     }
 
     /// How often each word occurs.
     pub fn word_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.classes.len()];
-        self.all.iter().for_each(|token| counts[token.word as usize] += 1);
+        self.all
+            .iter()
+            .for_each(|token| counts[token.word as usize] += 1);
         counts
     }
 }
 
-/// Cuts the texts into blocks, each a document and a range of its bytes, and groups short ones into one task.
+/// Cuts the texts into blocks, each a document and a range of its bytes, and groups short ones into
+/// one task.
 fn group_blocks(texts: &[&str]) -> Vec<Vec<(usize, Range<usize>)>> {
     let mut groups = Vec::new();
     let mut group = Vec::new();
@@ -253,10 +328,14 @@ fn group_blocks(texts: &[&str]) -> Vec<Vec<(usize, Range<usize>)>> {
     groups
 }
 
-/// The end of the block that starts at `start`: a line break if there is one soon enough, or else a sentence's end.
+/// The end of the block that starts at `start`: a line break if there is one soon enough, or else a
+/// sentence's end.
 fn block_end(text: &str, start: usize) -> usize {
     let from = text.ceil_char_boundary(start + BLOCK_BYTES);
     let ahead = &text[from..text.ceil_char_boundary(from + BLOCK_BYTES)];
     let after = |mark: &str| ahead.find(mark).map(|at| at + mark.len());
-    from + ["\n", "。", ". ", " "].into_iter().find_map(after).unwrap_or(ahead.len())
+    from + ["\n", "。", ". ", " "]
+        .into_iter()
+        .find_map(after)
+        .unwrap_or(ahead.len())
 }

@@ -9,10 +9,18 @@ use crate::support::{Server, pests, repository};
 async fn every_file_of_the_web_app_is_served_without_a_key_under_a_strict_policy() {
     let server = Server::start().await;
     server.client_of("ann");
-    let names = walkdir::WalkDir::new(repository("src/ui")).into_iter().flatten().filter_map(|entry| {
-        let path = entry.path().to_str()?.strip_prefix(&repository("src"))?.replace("/ui/index.html", "/");
-        (entry.file_type().is_file() && !path.ends_with(".rs") && !path.ends_with(".d.ts")).then_some(path)
-    });
+    let names = walkdir::WalkDir::new(repository("src/ui"))
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| {
+            let path = entry
+                .path()
+                .to_str()?
+                .strip_prefix(&repository("src"))?
+                .replace("/ui/index.html", "/");
+            (entry.file_type().is_file() && !path.ends_with(".rs") && !path.ends_with(".d.ts"))
+                .then_some(path)
+        });
     for path in names.chain(["/ui/example/log.tsv".into()]) {
         let file = server.get(&path).await;
         assert_eq!(file.status, 200, "{path}");
@@ -27,5 +35,7 @@ async fn every_file_of_the_web_app_is_served_without_a_key_under_a_strict_policy
 #[tokio::test]
 async fn a_file_input_that_was_left_blank_is_passed_over() {
     let server = Server::start().await;
-    server.mine(pests(json!({})).part("corpus", Part::text("").file_name(""))).await;
+    server
+        .mine(pests(json!({})).part("corpus", Part::text("").file_name("")))
+        .await;
 }

@@ -1,4 +1,5 @@
-//! The words by which pages commonly name their parts, in attributes and in text. None is about a particular site.
+//! The words by which pages commonly name their parts, in attributes and in text. None is about a
+//! particular site.
 
 use memchr::memmem;
 
@@ -18,36 +19,52 @@ pub struct Hints {
 impl Hints {
     pub fn note(&mut self, attribute: &[u8], value: &[u8]) {
         match attribute {
-            b"class" | b"id" | b"role" | b"itemprop" => {
-                value.split(u8::is_ascii_whitespace).for_each(|name| self.name(name))
-            }
+            b"class" | b"id" | b"role" | b"itemprop" => value
+                .split(u8::is_ascii_whitespace)
+                .for_each(|name| self.name(name)),
             b"style" => {
-                let style: Vec<u8> = value.iter().filter(|&&byte| byte != b' ').map(u8::to_ascii_lowercase).collect();
-                self.hidden |= style.split(|&byte| byte == b';').any(|rule| rule.starts_with(b"display:none"));
+                let style: Vec<u8> = value
+                    .iter()
+                    .filter(|&&byte| byte != b' ')
+                    .map(u8::to_ascii_lowercase)
+                    .collect();
+                self.hidden |= style
+                    .split(|&byte| byte == b';')
+                    .any(|rule| rule.starts_with(b"display:none"));
             }
             _ => {}
         }
     }
 
     fn name(&mut self, name: &[u8]) {
-        self.hidden |= matches!(name, b"hidden" | b"hide" | b"sr-only" | b"visually-hidden" | b"screen-reader-text");
+        self.hidden |= matches!(
+            name,
+            b"hidden" | b"hide" | b"sr-only" | b"visually-hidden" | b"screen-reader-text"
+        );
         // `articleBody`, `article-body` and `article_body2` are the same two words.
         let words = name.chunk_by(|a, b| {
-            a.is_ascii_alphabetic() && b.is_ascii_alphabetic() && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+            a.is_ascii_alphabetic()
+                && b.is_ascii_alphabetic()
+                && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
         });
         let mut buffer = [0; 24];
         let mut about_article = false;
         for (index, word) in words.enumerate() {
-            let Some(lower) = buffer.get_mut(..word.len()) else { continue };
+            let Some(lower) = buffer.get_mut(..word.len()) else {
+                continue;
+            };
             lower.copy_from_slice(word);
             lower.make_ascii_lowercase();
             match &*lower {
-                // What follows describes the element's state or subject: `has-sidebar`, `tag-social-media`.
+                // What follows describes the element's state or subject: `has-sidebar`,
+                // `tag-social-media`.
                 b"has" | b"with" | b"no" | b"is" | b"and" => return,
                 // A quoted post is part of the article: `social-embed`.
                 b"embed" => self.furniture = false,
                 b"tag" | b"category" if index == 0 && name.len() > word.len() + 5 => return,
-                b"article" | b"entry" | b"post" | b"story" | b"news" | b"blog" => about_article = true,
+                b"article" | b"entry" | b"post" | b"story" | b"news" | b"blog" => {
+                    about_article = true
+                }
                 b"content" | b"body" | b"text" if about_article => self.content = true,
                 word if is_comment(word) => self.comment = true,
                 word => self.furniture |= is_furniture(word),
@@ -81,7 +98,9 @@ fn is_furniture(word: &[u8]) -> bool {
 
 /// Whether schema.org metadata names a thread or a question.
 pub fn is_discussion_type(metadata: &[u8]) -> bool {
-    ["DiscussionForumPosting", "QAPage"].iter().any(|name| memmem::find(metadata, name.as_bytes()).is_some())
+    ["DiscussionForumPosting", "QAPage"]
+        .iter()
+        .any(|name| memmem::find(metadata, name.as_bytes()).is_some())
 }
 
 /// Whether the host or a folder of `url` is named as forums usually are.
@@ -128,13 +147,17 @@ pub fn is_notice(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
     let opening = line.trim_start_matches(['(', '（', '[', '【', '*', ' ']);
     // 版权所有者 and 版权所有人 are the owner, in a text about copyright.
-    let claims_copyright = line.split("版权所有").skip(1).any(|after| !after.starts_with(['者', '人', '权']));
+    let claims_copyright = line
+        .split("版权所有")
+        .skip(1)
+        .any(|after| !after.starts_with(['者', '人', '权']));
     claims_copyright
         || OPENINGS.iter().any(|start| opening.starts_with(start))
         || PHRASES.iter().any(|phrase| line.contains(phrase))
 }
 
-/// Whether a line is the heading of what follows an article, or the editor's credit that closes a Chinese one.
+/// Whether a line is the heading of what follows an article, or the editor's credit that closes a
+/// Chinese one.
 pub fn ends_article(line: &str) -> bool {
     #[rustfmt::skip]
     const HEADINGS: &[&str] = &[
@@ -144,10 +167,20 @@ pub fn ends_article(line: &str) -> bool {
         "相关新闻", "相关文章", "相关阅读", "相关推荐", "相关资讯", "推荐阅读", "推荐文章", "热门推荐", "热门文章", "热点推荐", "精彩推荐",
         "为你推荐", "为您推荐", "猜你喜欢", "延伸阅读", "网友评论", "发表评论", "全部评论", "相關新聞", "相關文章", "延伸閱讀", "推薦閱讀",
     ];
-    const OPENINGS: &[&str] = &["More from ", "More in ", "你可能", "您可能", "责任编辑", "责编", "責任編輯"];
+    const OPENINGS: &[&str] = &[
+        "More from ",
+        "More in ",
+        "你可能",
+        "您可能",
+        "责任编辑",
+        "责编",
+        "責任編輯",
+    ];
     let line = line.trim_matches(|c: char| !c.is_alphanumeric() && c != '。');
     line.len() <= 40
         && !line.contains(['，', '。'])
-        && (HEADINGS.iter().any(|heading| line.eq_ignore_ascii_case(heading))
+        && (HEADINGS
+            .iter()
+            .any(|heading| line.eq_ignore_ascii_case(heading))
             || OPENINGS.iter().any(|start| line.starts_with(start)))
 }

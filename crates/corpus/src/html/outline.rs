@@ -1,5 +1,6 @@
-//! A page as a flat list of elements and the lines of text in them, built from html5gum's tokens. A browser's tree
-//! builder is quadratic in the depth of nesting; this one follows its common rules and stops nesting at a fixed depth.
+//! A page as a flat list of elements and the lines of text in them, built from html5gum's tokens. A
+//! browser's tree builder is quadratic in the depth of nesting; this one follows its common rules
+//! and stops nesting at a fixed depth.
 
 use std::{convert::Infallible, mem};
 
@@ -18,7 +19,8 @@ const MAX_DEPTH: usize = 256;
 /// Links that are wider than this, in columns, wrap whole teasers and are no anchor text.
 const MAX_ANCHOR: usize = 200;
 
-/// Elements are in document order, so a parent comes before its children. The first is the root and its own parent.
+/// Elements are in document order, so a parent comes before its children. The first is the root and
+/// its own parent.
 pub struct Element {
     pub tag: Tag,
     pub parent: usize,
@@ -50,12 +52,18 @@ pub struct Outline {
 impl Outline {
     pub fn parse(html: &str) -> Self {
         let mut builder = Builder::default();
-        builder.outline.elements.push(Element { tag: Tag::Block, parent: 0, hints: Hints::default() });
-        builder.stack.push(Open::ROOT);
-        let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| -> Option<Infallible> {
-            builder.take(event);
-            None
+        builder.outline.elements.push(Element {
+            tag: Tag::Block,
+            parent: 0,
+            hints: Hints::default(),
         });
+        builder.stack.push(Open::ROOT);
+        let mut emitter = CallbackEmitter::new(
+            |event: CallbackEvent<'_>, _: Span<()>| -> Option<Infallible> {
+                builder.take(event);
+                None
+            },
+        );
         emitter.naively_switch_states(true);
         let Ok(()) = Tokenizer::new_with_emitter(html, emitter).finish();
         builder.close_to(1);
@@ -77,8 +85,15 @@ struct Open {
 }
 
 impl Open {
-    const ROOT: Self =
-        Self { name: 0, tag: Tag::Block, element: 0, block: 0, mute: false, link: false, preformatted: false };
+    const ROOT: Self = Self {
+        name: 0,
+        tag: Tag::Block,
+        element: 0,
+        block: 0,
+        mute: false,
+        link: false,
+        preformatted: false,
+    };
 }
 
 /// The start tag that is being read.
@@ -108,7 +123,9 @@ fn name_hash(name: &[u8]) -> u64 {
     match Tag::named(name) {
         // Any heading's end tag ends any heading.
         Tag::Heading(_) => 1,
-        _ => name.iter().fold(2, |hash: u64, &byte| hash.wrapping_mul(257).wrapping_add(byte.into())),
+        _ => name.iter().fold(2, |hash: u64, &byte| {
+            hash.wrapping_mul(257).wrapping_add(byte.into())
+        }),
     }
 }
 
@@ -131,20 +148,30 @@ impl Builder {
             }
             CallbackEvent::AttributeValue { value } => {
                 start.hints.note(&start.attribute, value);
-                self.outline.is_discussion |= start.attribute == b"itemtype" && hints::is_discussion_type(value);
+                self.outline.is_discussion |=
+                    start.attribute == b"itemtype" && hints::is_discussion_type(value);
             }
             CallbackEvent::CloseStartTag { self_closing } => self.open(self_closing),
             CallbackEvent::EndTag { name } => self.close(name),
             CallbackEvent::String { value } => match self.top() {
-                Open { tag: Tag::Title, mute: false, .. } if self.outline.title.is_empty() => {
-                    self.outline.title =
-                        String::from_utf8_lossy(value).split_whitespace().collect::<Vec<_>>().join(" ");
+                Open {
+                    tag: Tag::Title,
+                    mute: false,
+                    ..
+                } if self.outline.title.is_empty() => {
+                    self.outline.title = String::from_utf8_lossy(value)
+                        .split_whitespace()
+                        .collect::<Vec<_>>()
+                        .join(" ");
                 }
                 Open { tag: Tag::Raw, .. } => {
                     let is_metadata = value.trim_ascii_start().starts_with(b"{");
                     self.outline.is_discussion |= is_metadata && hints::is_discussion_type(value);
                 }
-                Open { tag: Tag::Title, .. } | Open { mute: true, .. } => {}
+                Open {
+                    tag: Tag::Title, ..
+                }
+                | Open { mute: true, .. } => {}
                 _ => self.text(&String::from_utf8_lossy(value)),
             },
             _ => {}
@@ -162,18 +189,28 @@ impl Builder {
             self.end_line();
         }
         self.close_innermost(|open| tag.ends(open.tag), |open| tag.starts_through(open));
-        if tag == Tag::Break || (self.stack.len() >= MAX_DEPTH && !matches!(tag, Tag::Raw | Tag::Title)) {
+        if tag == Tag::Break
+            || (self.stack.len() >= MAX_DEPTH && !matches!(tag, Tag::Raw | Tag::Title))
+        {
             return;
         }
         let parent = self.top();
         let element = self.outline.elements.len();
         let hints = self.start.hints;
-        self.outline.elements.push(Element { tag, parent: parent.element, hints });
+        self.outline.elements.push(Element {
+            tag,
+            parent: parent.element,
+            hints,
+        });
         self.stack.push(Open {
             name: name_hash(&self.start.name),
             tag,
             element,
-            block: if tag.is_block() { element } else { parent.block },
+            block: if tag.is_block() {
+                element
+            } else {
+                parent.block
+            },
             mute: parent.mute || tag == Tag::Mute || (hints.hidden && !tag.is_block()),
             link: parent.link || (tag == Tag::Link && self.start.has_target),
             preformatted: parent.preformatted || tag == Tag::Preformatted,
@@ -190,14 +227,20 @@ impl Builder {
     }
 
     fn close_innermost(&mut self, is_it: impl Fn(&Open) -> bool, passes: impl Fn(Tag) -> bool) {
-        let found = self.stack.iter().rposition(|open| is_it(open) || !passes(open.tag));
+        let found = self
+            .stack
+            .iter()
+            .rposition(|open| is_it(open) || !passes(open.tag));
         if let Some(depth) = found.filter(|&depth| depth > 0 && is_it(&self.stack[depth])) {
             self.close_to(depth);
         }
     }
 
     fn close_to(&mut self, depth: usize) {
-        if self.stack[depth..].iter().any(|open| open.tag.is_block() && !open.mute) {
+        if self.stack[depth..]
+            .iter()
+            .any(|open| open.tag.is_block() && !open.mute)
+        {
             self.end_line();
         }
         self.stack.truncate(depth);
@@ -213,7 +256,9 @@ impl Builder {
             match c {
                 '\n' if top.preformatted => self.end_line(),
                 '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}' => {}
-                _ if c.is_whitespace() || c.is_control() => self.gap = Some(self.gap == Some(true) || c == '\n'),
+                _ if c.is_whitespace() || c.is_control() => {
+                    self.gap = Some(self.gap == Some(true) || c == '\n')
+                }
                 _ => self.character(c, top),
             }
         }
@@ -226,8 +271,10 @@ impl Builder {
         }
         line.element = self.stack[self.line_depth - 1].element;
         // A line break in the source is no space between Chinese characters.
-        let spaced =
-            self.gap.take().is_some_and(|broken| !(broken && is_unspaced(c) && line.text.ends_with(is_unspaced)));
+        let spaced = self
+            .gap
+            .take()
+            .is_some_and(|broken| !(broken && is_unspaced(c) && line.text.ends_with(is_unspaced)));
         let columns = usize::from(spaced) + 1 + usize::from(is_unspaced(c));
         let append = |text: &mut String| {
             if spaced {
@@ -252,7 +299,9 @@ impl Builder {
 
     fn end_anchor(&mut self) {
         if self.anchor.contains(char::is_alphabetic) && width(&self.anchor) <= MAX_ANCHOR {
-            self.outline.anchors.push(self.anchor.trim_start().to_owned());
+            self.outline
+                .anchors
+                .push(self.anchor.trim_start().to_owned());
         }
         self.anchor.clear();
     }

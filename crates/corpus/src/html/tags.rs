@@ -1,4 +1,5 @@
-//! What HTML's tags mean for text: which ones break a line, which hide it, and which end one another.
+//! What HTML's tags mean for text: which ones break a line, which hide it, and which end one
+//! another.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tag {
@@ -32,8 +33,9 @@ impl Tag {
     pub fn named(name: &[u8]) -> Self {
         match name {
             b"a" => Self::Link,
-            b"div" | b"section" | b"main" | b"blockquote" | b"center" | b"form" | b"fieldset" | b"figure"
-            | b"details" | b"summary" | b"caption" | b"header" | b"hgroup" | b"address" | b"legend" => Self::Block,
+            b"div" | b"section" | b"main" | b"blockquote" | b"center" | b"form" | b"fieldset"
+            | b"figure" | b"details" | b"summary" | b"caption" | b"header" | b"hgroup"
+            | b"address" | b"legend" => Self::Block,
             b"article" => Self::Article,
             b"p" => Self::Paragraph,
             [b'h', level @ b'1'..=b'6'] => Self::Heading(level - b'0'),
@@ -43,21 +45,34 @@ impl Tag {
             b"table" => Self::Table,
             b"tr" => Self::Row,
             b"td" | b"th" => Self::Cell,
-            b"nav" | b"aside" | b"footer" | b"menu" | b"dialog" | b"figcaption" | b"marquee" => Self::Furniture,
+            b"nav" | b"aside" | b"footer" | b"menu" | b"dialog" | b"figcaption" | b"marquee" => {
+                Self::Furniture
+            }
             b"title" => Self::Title,
             b"script" | b"style" | b"noscript" | b"iframe" | b"textarea" | b"noembed" => Self::Raw,
-            b"svg" | b"select" | b"button" | b"label" | b"template" | b"video" | b"audio" | b"canvas" | b"object"
-            | b"rt" | b"rp" | b"annotation" | b"noframes" | b"datalist" => Self::Mute,
+            b"svg" | b"select" | b"button" | b"label" | b"template" | b"video" | b"audio"
+            | b"canvas" | b"object" | b"rt" | b"rp" | b"annotation" | b"noframes" | b"datalist" => {
+                Self::Mute
+            }
             b"br" | b"hr" => Self::Break,
-            b"img" | b"meta" | b"link" | b"input" | b"area" | b"base" | b"col" | b"embed" | b"source" | b"track"
-            | b"wbr" | b"param" | b"frame" => Self::Void,
+            b"img" | b"meta" | b"link" | b"input" | b"area" | b"base" | b"col" | b"embed"
+            | b"source" | b"track" | b"wbr" | b"param" | b"frame" => Self::Void,
             b"html" | b"head" | b"body" | b"tbody" | b"thead" | b"tfoot" => Self::Implied,
             _ => Self::Inline,
         }
     }
 
     pub fn is_block(self) -> bool {
-        !matches!(self, Self::Inline | Self::Link | Self::Title | Self::Raw | Self::Mute | Self::Void | Self::Implied)
+        !matches!(
+            self,
+            Self::Inline
+                | Self::Link
+                | Self::Title
+                | Self::Raw
+                | Self::Mute
+                | Self::Void
+                | Self::Implied
+        )
     }
 
     /// Whether this start tag ends an element of the type `open`, whose end tag may be left out.

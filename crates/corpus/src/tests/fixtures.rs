@@ -35,28 +35,44 @@ pub const DOCX_BODY: &str = r#"<w:p><w:pPr><w:tabs><w:tab w:val="left"/></w:tabs
     <w:tc><w:p><w:r><w:t>侧柏</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"#;
 
 pub fn docx(body: &str) -> Vec<u8> {
-    let xml = format!(r#"<?xml version="1.0"?><w:document xmlns:w="urn:w"><w:body>{body}</w:body></w:document>"#);
-    zip(&[("[Content_Types].xml", b"<Types/>"), ("word/document.xml", xml.as_bytes())])
+    let xml = format!(
+        r#"<?xml version="1.0"?><w:document xmlns:w="urn:w"><w:body>{body}</w:body></w:document>"#
+    );
+    zip(&[
+        ("[Content_Types].xml", b"<Types/>"),
+        ("word/document.xml", xml.as_bytes()),
+    ])
 }
 
 pub fn warc_record(record_type: &str, url: &str, block: &[u8]) -> Vec<u8> {
     let length = block.len();
-    let head =
-        format!("WARC/1.1\r\nWARC-Type: {record_type}\r\nWARC-Target-URI: <{url}>\r\nContent-Length: {length}\r\n\r\n");
+    let head = format!(
+        "WARC/1.1\r\nWARC-Type: {record_type}\r\nWARC-Target-URI: <{url}>\r\nContent-Length: {length}\r\n\r\n"
+    );
     [head.as_bytes(), block, b"\r\n\r\n"].concat()
 }
 
 /// A request, a chunked and gzipped article, a 404 and a plain-text page.
 pub fn warc() -> Vec<u8> {
-    let mut article = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\n".to_vec();
+    let mut article =
+        b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\n".to_vec();
     for chunk in gzip(ARTICLE.as_bytes()).chunks(100).chain([&[][..]]) {
         article.extend([format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat());
     }
-    let plain = b"HTTP/2 200\r\ncontent-type: text/plain\r\ntransfer-encoding: chunked\r\n\r\nRice blast.";
+    let plain =
+        b"HTTP/2 200\r\ncontent-type: text/plain\r\ntransfer-encoding: chunked\r\n\r\nRice blast.";
     [
-        warc_record("request", "http://farm.example/a", b"GET /a HTTP/1.1\r\n\r\n"),
+        warc_record(
+            "request",
+            "http://farm.example/a",
+            b"GET /a HTTP/1.1\r\n\r\n",
+        ),
         warc_record("response", "http://farm.example/a", &article),
-        warc_record("response", "http://farm.example/b", b"HTTP/1.1 404 Not Found\r\n\r\nGone."),
+        warc_record(
+            "response",
+            "http://farm.example/b",
+            b"HTTP/1.1 404 Not Found\r\n\r\nGone.",
+        ),
         warc_record("response", "http://farm.example/c", plain),
     ]
     .concat()
@@ -64,7 +80,9 @@ pub fn warc() -> Vec<u8> {
 
 /// A PDF with these lines on each page. A page without lines holds an image.
 pub fn pdf(pages: &[&[&str]]) -> Vec<u8> {
-    let kids: Vec<String> = (0..pages.len()).map(|page| format!("{} 0 R", 6 + 2 * page)).collect();
+    let kids: Vec<String> = (0..pages.len())
+        .map(|page| format!("{} 0 R", 6 + 2 * page))
+        .collect();
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
         format!("<< /Type /Pages /Kids [{}] /Count {} >>", kids.join(" "), pages.len()),
@@ -78,18 +96,30 @@ pub fn pdf(pages: &[&[&str]]) -> Vec<u8> {
     let show = |line: &&str| match line.is_ascii() {
         true => format!("/F1 10 Tf ({line}) Tj T* "),
         false => {
-            format!("/F2 10 Tf <{}> Tj T* ", line.encode_utf16().map(|unit| format!("{unit:04X}")).collect::<String>())
+            format!(
+                "/F2 10 Tf <{}> Tj T* ",
+                line.encode_utf16()
+                    .map(|unit| format!("{unit:04X}"))
+                    .collect::<String>()
+            )
         }
     };
     for lines in pages {
         let text: String = lines.iter().map(show).collect();
-        let content = if text.is_empty() { "/I Do".to_owned() } else { format!("BT 14 TL 72 700 Td {text}ET") };
+        let content = if text.is_empty() {
+            "/I Do".to_owned()
+        } else {
+            format!("BT 14 TL 72 700 Td {text}ET")
+        };
         objects.push(format!(
             "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents {} 0 R \
              /Resources << /Font << /F1 3 0 R /F2 4 0 R >> /XObject << /I 5 0 R >> >> >>",
             objects.len() + 2
         ));
-        objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));
+        objects.push(format!(
+            "<< /Length {} >>\nstream\n{content}\nendstream",
+            content.len()
+        ));
     }
     let size = objects.len() + 1;
     let mut file = "%PDF-1.4\n".to_owned();
@@ -98,5 +128,9 @@ pub fn pdf(pages: &[&[&str]]) -> Vec<u8> {
         table += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
-    format!("{file}{table}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", file.len()).into_bytes()
+    format!(
+        "{file}{table}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n",
+        file.len()
+    )
+    .into_bytes()
 }

@@ -10,8 +10,14 @@ use termsift_input::{error::Result, limits::Limits, progress::Progress, stream::
 
 use super::{CorpusReport, Document, Kind, SkipReason, read};
 
-fn read_with(files: &[(&str, &[u8])], kind: Kind, limits: &Limits) -> Result<(Vec<Document>, CorpusReport)> {
-    let inputs = files.iter().map(|&(name, bytes)| Ok(Input::new(name, bytes)));
+fn read_with(
+    files: &[(&str, &[u8])],
+    kind: Kind,
+    limits: &Limits,
+) -> Result<(Vec<Document>, CorpusReport)> {
+    let inputs = files
+        .iter()
+        .map(|&(name, bytes)| Ok(Input::new(name, bytes)));
     read(inputs, kind, None, limits, &Progress::default(), &|_| true)
 }
 
@@ -27,13 +33,21 @@ fn text_of(name: &str, bytes: impl AsRef<[u8]>) -> String {
 }
 
 fn contents(documents: &[Document]) -> Vec<(&str, &str)> {
-    documents.iter().map(|document| (document.source.as_str(), document.text.as_str())).collect()
+    documents
+        .iter()
+        .map(|document| (document.source.as_str(), document.text.as_str()))
+        .collect()
 }
 
 fn skips(report: &CorpusReport) -> Vec<(SkipReason, &str)> {
     report
         .skipped
         .iter()
-        .flat_map(|skipped| skipped.first.iter().map(|place| (skipped.reason, place.as_str())))
+        .flat_map(|skipped| {
+            skipped
+                .first
+                .iter()
+                .map(|place| (skipped.reason, place.as_str()))
+        })
         .collect()
 }

@@ -64,7 +64,11 @@ fn is_kana(c: char) -> bool {
 }
 
 fn log_frequency(word: &str) -> f32 {
-    if JIEBA.has_word(word) { (JIEBA.suggest_freq(word) as f32 / MILLIONS).ln() } else { UNLISTED }
+    if JIEBA.has_word(word) {
+        (JIEBA.suggest_freq(word) as f32 / MILLIONS).ln()
+    } else {
+        UNLISTED
+    }
 }
 
 fn tag(word: &str) -> Tag {

@@ -13,10 +13,19 @@ use crate::{
 pub const PACK: Pack = Pack {
     code: "en",
     name: "English",
-    script: Script { is_letter: |c| c.is_ascii_alphabetic(), weight: 1, is_own: false, is_rival_letter: |_| false },
+    script: Script {
+        is_letter: |c| c.is_ascii_alphabetic(),
+        weight: 1,
+        is_own: false,
+        is_rival_letter: |_| false,
+    },
     is_spaced: true,
     words: WORDS,
-    inflection: Some(Inflection { singular, singulars, standard_spelling: american }),
+    inflection: Some(Inflection {
+        singular,
+        singulars,
+        standard_spelling: american,
+    }),
     log_frequency,
     tagging: Tagging::Perceptron,
     termhood_model: "en",
@@ -74,8 +83,9 @@ const WORDS: Words = Words {
     ..Words::NONE
 };
 
-/// The English words of GPT-2's vocabulary, which the build takes from the tiktoken-rs crate. They stand in the order
-/// in which they became tokens, which is that of their frequency on the web; a capital marks a word mostly seen so.
+/// The English words of GPT-2's vocabulary, which the build takes from the tiktoken-rs crate. They
+/// stand in the order in which they became tokens, which is that of their frequency on the web; a
+/// capital marks a word mostly seen so.
 static RANKS: LazyLock<HashMap<&str, u32>> = LazyLock::new(|| {
     let words = include_str!(concat!(env!("OUT_DIR"), "/english.txt"));
     words.lines().zip(0..).collect()

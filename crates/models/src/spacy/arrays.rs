@@ -1,5 +1,5 @@
-//! Decodes the containers that a pipeline keeps its numbers in: Thinc's MessagePack models, NumPy arrays, and
-//! MessagePack maps with a million entries.
+//! Decodes the containers that a pipeline keeps its numbers in: Thinc's MessagePack models, NumPy
+//! arrays, and MessagePack maps with a million entries.
 
 use std::{collections::HashMap, fmt, io::Read, marker::PhantomData};
 
@@ -18,15 +18,23 @@ pub struct Array {
 
 impl Array {
     fn new(shape: Vec<usize>, values: Vec<f32>) -> Decoded<Self> {
-        let size = shape.iter().try_fold(1usize, |size, &side| size.checked_mul(side));
-        ensure(size == Some(values.len()), "an array is not as long as its shape says")?;
+        let size = shape
+            .iter()
+            .try_fold(1usize, |size, &side| size.checked_mul(side));
+        ensure(
+            size == Some(values.len()),
+            "an array is not as long as its shape says",
+        )?;
         Ok(Array { shape, values })
     }
 
     /// Reads a `.npy` file of little-endian floats, narrowing doubles.
     pub fn from_npy(mut reader: impl Read) -> Decoded<Self> {
         let header = npyz::NpyHeader::from_reader(&mut reader)?;
-        ensure(header.order() == npyz::Order::C, "an array is not in row-major order")?;
+        ensure(
+            header.order() == npyz::Order::C,
+            "an array is not in row-major order",
+        )?;
         let kind = header.dtype().descr();
         let mut values = Vec::new();
         let mut block = Vec::new();
@@ -34,20 +42,38 @@ impl Array {
             append_floats(&mut values, kind.trim_matches('\''), &block)?;
             block.clear();
         }
-        Array::new(header.shape().iter().map(|&side| side as usize).collect(), values)
+        Array::new(
+            header.shape().iter().map(|&side| side as usize).collect(),
+            values,
+        )
     }
 
     /// The shape, if it has `N` sides and none is zero.
     pub fn sides<const N: usize>(&self) -> Decoded<[usize; N]> {
-        let sides = self.shape[..].try_into().ok().filter(|_| !self.values.is_empty());
+        let sides = self.shape[..]
+            .try_into()
+            .ok()
+            .filter(|_| !self.values.is_empty());
         sides.ok_or_else(|| format!("an array has the unexpected shape {:?}", self.shape).into())
     }
 }
 
 fn append_floats(values: &mut Vec<f32>, kind: &str, bytes: &[u8]) -> Decoded<()> {
     match kind {
-        "<f4" => values.extend(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes))),
-        "<f8" => values.extend(bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes) as f32)),
+        "<f4" => values.extend(
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f32::from_le_bytes(bytes)),
+        ),
+        "<f8" => values.extend(
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f64::from_le_bytes(bytes) as f32),
+        ),
         _ => return Err(format!("an array holds {kind}, not little-endian floats").into()),
     }
     Ok(())
@@ -81,19 +107,40 @@ impl Model<'_> {
 
     /// A parameter of the `nth` layer that is called `layer`.
     pub fn param(&self, layer: &str, nth: usize, name: &str) -> Decoded<Array> {
-        let packed = self.find(&self.params, layer, nth, name)?.as_ref().ok_or("the model is untrained")?;
+        let packed = self
+            .find(&self.params, layer, nth, name)?
+            .as_ref()
+            .ok_or("the model is untrained")?;
         let mut values = Vec::new();
         append_floats(&mut values, packed.r#type, packed.data)?;
         Array::new(packed.shape.clone(), values)
     }
 
     pub fn attr<T: DeserializeOwned>(&self, layer: &str, nth: usize, name: &str) -> Decoded<T> {
-        Ok(rmp_serde::from_slice(self.find(&self.attrs, layer, nth, name)?)?)
+        Ok(rmp_serde::from_slice(self.find(
+            &self.attrs,
+            layer,
+            nth,
+            name,
+        )?)?)
     }
 
-    fn find<'m, T>(&self, list: &'m [HashMap<&str, T>], layer: &str, nth: usize, name: &str) -> Decoded<&'m T> {
-        let entries = self.nodes.iter().zip(list).filter(|(node, _)| node.name == layer).nth(nth);
-        entries.and_then(|(_, entries)| entries.get(name)).ok_or_else(|| format!("no {layer} layer has {name}").into())
+    fn find<'m, T>(
+        &self,
+        list: &'m [HashMap<&str, T>],
+        layer: &str,
+        nth: usize,
+        name: &str,
+    ) -> Decoded<&'m T> {
+        let entries = self
+            .nodes
+            .iter()
+            .zip(list)
+            .filter(|(node, _)| node.name == layer)
+            .nth(nth);
+        entries
+            .and_then(|(_, entries)| entries.get(name))
+            .ok_or_else(|| format!("no {layer} layer has {name}").into())
     }
 }
 
@@ -112,7 +159,9 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Entries
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
+                std::iter::from_fn(|| map.next_entry().transpose())
+                    .collect::<Result<_, _>>()
+                    .map(Entries)
             }
         }
 
@@ -126,7 +175,12 @@ mod tests {
 
     fn npy(values: &[f64]) -> Vec<u8> {
         let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (1, 2), }\n";
-        let mut bytes = [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat();
+        let mut bytes = [
+            b"\x93NUMPY\x01\x00",
+            &[header.len() as u8, 0][..],
+            header.as_bytes(),
+        ]
+        .concat();
         bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
         bytes
     }

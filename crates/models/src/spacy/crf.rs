@@ -1,5 +1,6 @@
-//! pkuseg's conditional random field, which tags each character of a Chinese text as a word's first or a later one.
-//! Its features are the characters nearby and the known words that start or end there.
+//! pkuseg's conditional random field, which tags each character of a Chinese text as a word's first
+//! or a later one. Its features are the characters nearby and the known words that start or end
+//! there.
 
 use std::io::Cursor;
 
@@ -43,7 +44,8 @@ struct Features {
 pub struct Crf {
     words: HashSet<Key>,
     features: HashMap<Key, u32>,
-    /// A row of `TAGS` weights for each feature, then one for each tag, with the weight of each tag before it.
+    /// A row of `TAGS` weights for each feature, then one for each tag, with the weight of each tag
+    /// before it.
     weights: Vec<f32>,
     starts_word: [bool; TAGS],
 }
@@ -53,14 +55,29 @@ impl Crf {
         let (crf, weights) = rayon::join(
             || {
                 folder.read("tokenizer/pkuseg_model/features.msgpack", |bytes| {
-                    let Features { unigram, feature_to_idx: Entries(features), tag_to_idx: Entries(tags) } =
-                        rmp_serde::from_slice(bytes)?;
-                    let numbered = features.iter().all(|&(_, row)| (row as usize) < features.len());
-                    ensure(numbered && tags.len() == TAGS, "the features or tags are not pkuseg's")?;
-                    let starts_word =
-                        std::array::from_fn(|tag| tags.iter().any(|(name, at)| *at == tag && name.contains('B')));
+                    let Features {
+                        unigram,
+                        feature_to_idx: Entries(features),
+                        tag_to_idx: Entries(tags),
+                    } = rmp_serde::from_slice(bytes)?;
+                    let numbered = features
+                        .iter()
+                        .all(|&(_, row)| (row as usize) < features.len());
+                    ensure(
+                        numbered && tags.len() == TAGS,
+                        "the features or tags are not pkuseg's",
+                    )?;
+                    let starts_word = std::array::from_fn(|tag| {
+                        tags.iter()
+                            .any(|(name, at)| *at == tag && name.contains('B'))
+                    });
                     let rows = features.len() + TAGS;
-                    Ok((rows, HashSet::from_iter(unigram), HashMap::from_iter(features), starts_word))
+                    Ok((
+                        rows,
+                        HashSet::from_iter(unigram),
+                        HashMap::from_iter(features),
+                        starts_word,
+                    ))
                 })
             },
             || {
@@ -72,16 +89,27 @@ impl Crf {
         let (rows, words, features, starts_word) = crf?;
         let weights = weights?.values;
         if weights.len() != rows * TAGS {
-            return Err(folder.fault("tokenizer/pkuseg_model/weights.npz", "the weights do not fit the features"));
+            return Err(folder.fault(
+                "tokenizer/pkuseg_model/weights.npz",
+                "the weights do not fit the features",
+            ));
         }
-        Ok(Crf { words, features, weights, starts_word })
+        Ok(Crf {
+            words,
+            features,
+            weights,
+            starts_word,
+        })
     }
 
     /// Where the words of `text` start, and then where it ends.
     pub fn boundaries(&self, text: &str) -> Vec<usize> {
         let transitions = &self.weights[self.weights.len() - TAGS * TAGS..];
         let tags = viterbi(&self.scores(text), transitions);
-        let starts = text.char_indices().zip(tags).filter(|&((at, _), tag)| at == 0 || self.starts_word[tag]);
+        let starts = text
+            .char_indices()
+            .zip(tags)
+            .filter(|&((at, _), tag)| at == 0 || self.starts_word[tag]);
         starts.map(|((at, _), _)| at).chain([text.len()]).collect()
     }
 
@@ -94,21 +122,37 @@ impl Crf {
             offsets.push(folded.len());
         }
         let count = offsets.len() - 1;
-        let slice = |start: usize, length: usize| Some(&folded[offsets[start]..*offsets.get(start + length)?]);
+        let slice = |start: usize, length: usize| {
+            Some(&folded[offsets[start]..*offsets.get(start + length)?])
+        };
         // The known words of each length that start at each offset, and that end there.
         let starting: Vec<[Option<&str>; 5]> = (0..=count)
             .map(|start| {
-                WORD_LENGTHS.map(|length| slice(start, length).filter(|word| self.words.contains(&Key::of(word))))
+                WORD_LENGTHS.map(|length| {
+                    slice(start, length).filter(|word| self.words.contains(&Key::of(word)))
+                })
             })
             .collect();
-        let ending = |end: usize| std::array::from_fn(|nth| starting[end.checked_sub(WORD_LENGTHS[nth])?][nth]);
+        let ending = |end: usize| {
+            std::array::from_fn(|nth| starting[end.checked_sub(WORD_LENGTHS[nth])?][nth])
+        };
 
         let mut found = Found::default();
         let score = |at: usize| {
-            let near = |by: isize| at.checked_add_signed(by).filter(|&at| at < count).and_then(|at| slice(at, 1));
+            let near = |by: isize| {
+                at.checked_add_signed(by)
+                    .filter(|&at| at < count)
+                    .and_then(|at| slice(at, 1))
+            };
             found.keys.clear();
             found.note(&["$$"], 1);
-            for (name, by) in [("c-2.", -2), ("c-1.", -1), ("c.", 0), ("c1.", 1), ("c2.", 2)] {
+            for (name, by) in [
+                ("c-2.", -2),
+                ("c-1.", -1),
+                ("c.", 0),
+                ("c1.", 1),
+                ("c2.", 2),
+            ] {
                 if let Some(character) = near(by) {
                     found.note(&[name, character], 1);
                 }
@@ -119,12 +163,16 @@ impl Crf {
                 }
             }
             for (name, words) in [("w-1.", ending(at + 1)), ("w1.", starting[at])] {
-                words.into_iter().flatten().for_each(|word| found.note(&[name, word], 1));
+                words
+                    .into_iter()
+                    .flatten()
+                    .for_each(|word| found.note(&[name, word], 1));
             }
             for (name, boundary) in [("ww.l.", at), ("ww.r.", at + 1)] {
                 for (left, lefts) in tally(ending(boundary)) {
-                    tally(starting[boundary])
-                        .for_each(|(right, rights)| found.note(&[name, left, "*", right], lefts * rights));
+                    tally(starting[boundary]).for_each(|(right, rights)| {
+                        found.note(&[name, left, "*", right], lefts * rights)
+                    });
                 }
             }
             self.weigh(&found.keys)
@@ -137,15 +185,18 @@ impl Crf {
         let mut total = [0.0; TAGS];
         for (key, times) in keys {
             if let Some(&row) = self.features.get(key) {
-                add(&mut total, &rows[row as usize].map(|weight| weight * *times as f32));
+                add(
+                    &mut total,
+                    &rows[row as usize].map(|weight| weight * *times as f32),
+                );
             }
         }
         total
     }
 }
 
-/// One character's features, each with how often it counts. They are looked up together, so that the cache misses
-/// overlap.
+/// One character's features, each with how often it counts. They are looked up together, so that
+/// the cache misses overlap.
 #[derive(Default)]
 struct Found {
     keys: Vec<(Key, usize)>,
@@ -163,7 +214,11 @@ impl Found {
 /// Each known word once, and a placeholder for all the lengths that have none.
 fn tally(words: [Option<&str>; 5]) -> impl Iterator<Item = (&str, usize)> {
     let missing = words.iter().filter(|word| word.is_none()).count();
-    words.into_iter().flatten().map(|word| (word, 1)).chain([("**noWord", missing)])
+    words
+        .into_iter()
+        .flatten()
+        .map(|word| (word, 1))
+        .chain([("**noWord", missing)])
 }
 
 /// Writes a character as the model saw it in training. That left out the full-width ｊ.
@@ -171,10 +226,11 @@ fn fold(character: char, folded: &mut String) {
     match character {
         '-' | '.' | '_' | ',' | '|' | '/' | '*' | ':' => folded.push('&'),
         '0'..='9' | '０'..='９' | '％' => folded.push_str("**Num"),
-        '零' | '二' | '三' | '四' | '五' | '六' | '七' | '八' | '九' | '十' | '千' | '万' | '亿' | '兆' | '几' => {
-            folded.push_str("**Num")
+        '零' | '二' | '三' | '四' | '五' | '六' | '七' | '八' | '九' | '十' | '千' | '万'
+        | '亿' | '兆' | '几' => folded.push_str("**Num"),
+        'Ａ'..='Ｚ' | 'ａ'..='ｉ' | 'ｋ'..='ｚ' | '／' | '・' | '－' => {
+            folded.push_str("**Letter")
         }
-        'Ａ'..='Ｚ' | 'ａ'..='ｉ' | 'ｋ'..='ｚ' | '／' | '・' | '－' => folded.push_str("**Letter"),
         _ => folded.push(character),
     }
 }
@@ -187,7 +243,8 @@ fn viterbi(scores: &[[f32; TAGS]], transitions: &[f32]) -> Vec<usize> {
     for (score, successor) in scores.iter().zip(&mut successors).rev() {
         totals = Some(std::array::from_fn(|tag| {
             let onward = totals.map_or(0.0, |totals| {
-                let through = |next: usize| totals[next] + f64::from(transitions[next * TAGS + tag]);
+                let through =
+                    |next: usize| totals[next] + f64::from(transitions[next * TAGS + tag]);
                 successor[tag] = best((0..TAGS).rev().map(|next| (next, through(next))));
                 through(successor[tag])
             });
@@ -219,15 +276,27 @@ mod tests {
 
     #[test]
     fn words_start_where_character_and_word_features_say() {
-        let features = [("$$", [0.0, 1.0]), ("w1.价格", [2.0, 0.0]), ("c-1c.格.**Num", [2.0, 0.0])];
-        let mut weights: Vec<f32> =
-            features.iter().flat_map(|&(_, [first, later])| [first, 0.0, later, 0.0, 0.0]).collect();
+        let features = [
+            ("$$", [0.0, 1.0]),
+            ("w1.价格", [2.0, 0.0]),
+            ("c-1c.格.**Num", [2.0, 0.0]),
+        ];
+        let mut weights: Vec<f32> = features
+            .iter()
+            .flat_map(|&(_, [first, later])| [first, 0.0, later, 0.0, 0.0])
+            .collect();
         weights.extend([0.0; TAGS * TAGS]);
-        let features = features.iter().map(|(name, _)| Key::of(name)).zip(0..).collect();
-        let crf =
-            Crf {
-                words: [Key::of("价格")].into(), features, weights, starts_word: [true, true, false, false, false]
-            };
+        let features = features
+            .iter()
+            .map(|(name, _)| Key::of(name))
+            .zip(0..)
+            .collect();
+        let crf = Crf {
+            words: [Key::of("价格")].into(),
+            features,
+            weights,
+            starts_word: [true, true, false, false, false],
+        };
         assert_eq!(crf.boundaries("物品价格25"), [0, 6, 12, 14]);
     }
 }

@@ -1,5 +1,5 @@
-//! Gives each token a vector in its context (spaCy's `tok2vec`): residual maxout layers over each token's embedding and
-//! its two neighbours'. The tagger and the parser both read the result.
+//! Gives each token a vector in its context (spaCy's `tok2vec`): residual maxout layers over each
+//! token's embedding and its two neighbours'. The tagger and the parser both read the result.
 
 use hashbrown::HashMap;
 use termsift_input::error::Result;
@@ -23,9 +23,12 @@ impl Encoder {
             let model = rmp_serde::from_slice(bytes)?;
             let embedder = Embedder::load(&model, vocabulary)?;
             // The first maxout is the embedder's.
-            let layers =
-                (1..model.count("maxout")).map(|nth| Maxout::load(&model, nth, 3 * embedder.width, embedder.width));
-            Ok(Encoder { layers: layers.collect::<Decoded<_>>()?, embedder })
+            let layers = (1..model.count("maxout"))
+                .map(|nth| Maxout::load(&model, nth, 3 * embedder.width, embedder.width));
+            Ok(Encoder {
+                layers: layers.collect::<Decoded<_>>()?,
+                embedder,
+            })
         })
     }
 
@@ -38,8 +41,9 @@ impl Encoder {
         let width = self.width();
         let mut distinct = Vec::new();
         let mut known = HashMap::new();
-        // Lines are set apart by one zero row for each layer, as in training. A layer sees one row further, so no line
-        // sees another. Each place is a token's row in that sequence and its lexeme's index.
+        // Lines are set apart by one zero row for each layer, as in training. A layer sees one row
+        // further, so no line sees another. Each place is a token's row in that sequence and its
+        // lexeme's index.
         let gap = self.layers.len();
         let mut places = Vec::new();
         let mut length = gap;
@@ -63,13 +67,24 @@ impl Encoder {
             // A row between lines matters only while enough layers are left to carry it to a token.
             let mut needed: Vec<usize> = Vec::with_capacity(length);
             for &(row, _) in &places {
-                needed.extend((row - later_layers).max(needed.last().map_or(0, |last| last + 1))..=row + later_layers);
+                needed.extend(
+                    (row - later_layers).max(needed.last().map_or(0, |last| last + 1))
+                        ..=row + later_layers,
+                );
             }
-            let residuals = layer.apply(needed.iter().map(|row| &rows[(row - 1) * width..][..3 * width]));
+            let residuals = layer.apply(
+                needed
+                    .iter()
+                    .map(|row| &rows[(row - 1) * width..][..3 * width]),
+            );
             for (row, residual) in needed.iter().zip(residuals.chunks_exact(width)) {
                 add(&mut rows[row * width..], residual);
             }
         }
-        places.iter().map(|&(row, _)| &rows[row * width..][..width]).collect::<Vec<_>>().concat()
+        places
+            .iter()
+            .map(|&(row, _)| &rows[row * width..][..width])
+            .collect::<Vec<_>>()
+            .concat()
     }
 }

@@ -1,5 +1,5 @@
-//! A pipeline's folder: checks from `config.cfg` that termsift can run it, and reads its files so that any fault
-//! becomes an error with the file's name and a remedy.
+//! A pipeline's folder: checks from `config.cfg` that termsift can run it, and reads its files so
+//! that any fault becomes an error with the file's name and a remedy.
 
 use std::{fmt::Display, fs, path::Path};
 
@@ -11,16 +11,44 @@ pub type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The settings that decide what the weights mean: section, key and the one supported value.
 const ARCHITECTURE: [(&str, &str, &str); 10] = [
-    ("components.tok2vec.model", "@architectures", "spacy.Tok2Vec.v2"),
-    ("components.tok2vec.model.embed", "@architectures", "spacy.MultiHashEmbed.v2"),
-    ("components.tok2vec.model.encode", "@architectures", "spacy.MaxoutWindowEncoder.v2"),
+    (
+        "components.tok2vec.model",
+        "@architectures",
+        "spacy.Tok2Vec.v2",
+    ),
+    (
+        "components.tok2vec.model.embed",
+        "@architectures",
+        "spacy.MultiHashEmbed.v2",
+    ),
+    (
+        "components.tok2vec.model.encode",
+        "@architectures",
+        "spacy.MaxoutWindowEncoder.v2",
+    ),
     ("components.tok2vec.model.encode", "window_size", "1"),
-    ("components.tagger.model", "@architectures", "spacy.Tagger.v2"),
-    ("components.tagger.model.tok2vec", "@architectures", "spacy.Tok2VecListener.v1"),
-    ("components.parser.model", "@architectures", "spacy.TransitionBasedParser.v2"),
+    (
+        "components.tagger.model",
+        "@architectures",
+        "spacy.Tagger.v2",
+    ),
+    (
+        "components.tagger.model.tok2vec",
+        "@architectures",
+        "spacy.Tok2VecListener.v1",
+    ),
+    (
+        "components.parser.model",
+        "@architectures",
+        "spacy.TransitionBasedParser.v2",
+    ),
     ("components.parser.model", "extra_state_tokens", "false"),
     ("components.parser.model", "use_upper", "true"),
-    ("components.parser.model.tok2vec", "@architectures", "spacy.Tok2VecListener.v1"),
+    (
+        "components.parser.model.tok2vec",
+        "@architectures",
+        "spacy.Tok2VecListener.v1",
+    ),
 ];
 
 pub struct Folder<'a> {
@@ -39,15 +67,25 @@ impl<'a> Folder<'a> {
                 pipelines.join(" or ")
             ))
         };
-        let config = fs::read_to_string(dir.join("config.cfg"))
-            .map_err(|error| refuse(format!("not a spaCy pipeline, as config.cfg cannot be read ({error})")))?;
+        let config = fs::read_to_string(dir.join("config.cfg")).map_err(|error| {
+            refuse(format!(
+                "not a spaCy pipeline, as config.cfg cannot be read ({error})"
+            ))
+        })?;
         let code = setting(&config, "nlp", "lang").unwrap_or("unset");
-        let Some(language) = Language::from_code(code).filter(|language| language.pack().spacy_pipeline.is_some())
+        let Some(language) =
+            Language::from_code(code).filter(|language| language.pack().spacy_pipeline.is_some())
         else {
-            let codes = parsed().map(|pack| pack.code).collect::<Vec<_>>().join(" and ");
-            return Err(refuse(format!("the pipeline's language is {code}, and only {codes} are supported")));
+            let codes = parsed()
+                .map(|pack| pack.code)
+                .collect::<Vec<_>>()
+                .join(" and ");
+            return Err(refuse(format!(
+                "the pipeline's language is {code}, and only {codes} are supported"
+            )));
         };
-        let segmenter = (!language.pack().is_spaced).then_some(("nlp.tokenizer", "segmenter", "pkuseg"));
+        let segmenter =
+            (!language.pack().is_spaced).then_some(("nlp.tokenizer", "segmenter", "pkuseg"));
         for (section, key, supported) in ARCHITECTURE.into_iter().chain(segmenter) {
             let found = setting(&config, section, key).unwrap_or("unset");
             if found != supported {
@@ -78,9 +116,17 @@ pub fn ensure(holds: bool, otherwise: &str) -> Decoded<()> {
 
 fn setting<'a>(config: &'a str, section: &str, key: &str) -> Option<&'a str> {
     let header = format!("[{section}]");
-    let lines = config.lines().map(str::trim).skip_while(|line| *line != header).skip(1);
-    let mut entries = lines.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
-    entries.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().trim_matches('"'))
+    let lines = config
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| *line != header)
+        .skip(1);
+    let mut entries = lines
+        .take_while(|line| !line.starts_with('['))
+        .filter_map(|line| line.split_once('='));
+    entries
+        .find(|(name, _)| name.trim() == key)
+        .map(|(_, value)| value.trim().trim_matches('"'))
 }
 
 #[cfg(test)]
@@ -94,7 +140,11 @@ mod tests {
         let mut config = "[nlp]\nlang = \"en\"\n".to_string();
         for settings in ARCHITECTURE.chunk_by(|a, b| a.0 == b.0) {
             config += &format!("\n[{}]\n", settings[0].0);
-            config.extend(settings.iter().map(|(_, key, value)| format!("{key} = {value}\n")));
+            config.extend(
+                settings
+                    .iter()
+                    .map(|(_, key, value)| format!("{key} = {value}\n")),
+            );
         }
         let dir = tempfile::tempdir().unwrap();
         fs::write(dir.path().join("config.cfg"), edit(config)).unwrap();
@@ -107,7 +157,10 @@ mod tests {
 
     #[test]
     fn the_language_is_known_without_weights() {
-        assert_eq!(Parser::language_of(folder_with(|config| config).path()).unwrap(), Language::En);
+        assert_eq!(
+            Parser::language_of(folder_with(|config| config).path()).unwrap(),
+            Language::En
+        );
     }
 
     #[test]
@@ -117,9 +170,13 @@ mod tests {
 
     #[test]
     fn another_language_or_architecture_is_refused_by_name() {
-        assert!(refusal(&folder_with(|config| config.replace("\"en\"", "\"de\""))).contains("language is de"));
         assert!(
-            refusal(&folder_with(|config| config.replace("MaxoutWindow", "Mish"))).contains("spacy.MishEncoder.v2")
+            refusal(&folder_with(|config| config.replace("\"en\"", "\"de\"")))
+                .contains("language is de")
+        );
+        assert!(
+            refusal(&folder_with(|config| config.replace("MaxoutWindow", "Mish")))
+                .contains("spacy.MishEncoder.v2")
         );
     }
 
@@ -129,7 +186,8 @@ mod tests {
         fs::write(dir.path().join("tokenizer"), b"\x86\xadprefix").unwrap();
         let detail = refusal(&dir);
         assert!(
-            detail.contains("tokenizer: the file is") && detail.ends_with("fetch the parser model again"),
+            detail.contains("tokenizer: the file is")
+                && detail.ends_with("fetch the parser model again"),
             "{detail}"
         );
     }

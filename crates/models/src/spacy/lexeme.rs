@@ -1,5 +1,5 @@
-//! A token, and the attributes of its text that the network sees. They must be computed just as spaCy computes them,
-//! since they are hashed into the rows of the trained tables.
+//! A token, and the attributes of its text that the network sees. They must be computed just as
+//! spaCy computes them, since they are hashed into the rows of the trained tables.
 
 use std::{collections::HashMap, ops::Range, sync::LazyLock};
 
@@ -51,11 +51,17 @@ impl Lexeme<'_> {
         let text = self.text;
         match attribute {
             Attribute::Norm => self.norm.unwrap_or_else(|| {
-                let listed = lookups.lexeme_norm.get(&string_id(text)).map(String::as_str).or_else(|| plain_sign(text));
+                let listed = lookups
+                    .lexeme_norm
+                    .get(&string_id(text))
+                    .map(String::as_str)
+                    .or_else(|| plain_sign(text));
                 listed.map_or_else(|| string_id(&text.to_lowercase()), string_id)
             }),
             Attribute::Prefix => string_id(&text[..text.ceil_char_boundary(1)]),
-            Attribute::Suffix => string_id(&text[text.char_indices().nth_back(2).map_or(0, |(at, _)| at)..]),
+            Attribute::Suffix => {
+                string_id(&text[text.char_indices().nth_back(2).map_or(0, |(at, _)| at)..])
+            }
             Attribute::Shape => string_id(&shape(text)),
             Attribute::Spacy => self.space_after.into(),
             Attribute::IsSpace => 0,
@@ -63,8 +69,9 @@ impl Lexeme<'_> {
     }
 }
 
-/// spaCy gives the names of its own symbols small ids, even where they occur as words. Each run counts up from its
-/// first id. Names like FLAG19 are left out: as words they are too long for an affix, and no vector is theirs.
+/// spaCy gives the names of its own symbols small ids, even where they occur as words. Each run
+/// counts up from its first id. Names like FLAG19 are left out: as words they are too long for an
+/// affix, and no vector is theirs.
 const SYMBOLS: [(u64, &str); 3] = [
     (
         64,
@@ -86,9 +93,15 @@ const SYMBOLS: [(u64, &str); 3] = [
 ];
 
 pub fn string_id(text: &str) -> u64 {
-    static IDS: LazyLock<hashbrown::HashMap<&str, u64>> =
-        LazyLock::new(|| SYMBOLS.iter().flat_map(|&(first, names)| names.split(' ').zip(first..)).collect());
-    IDS.get(text).copied().unwrap_or_else(|| murmur2::murmur64a(text.as_bytes(), 1))
+    static IDS: LazyLock<hashbrown::HashMap<&str, u64>> = LazyLock::new(|| {
+        SYMBOLS
+            .iter()
+            .flat_map(|&(first, names)| names.split(' ').zip(first..))
+            .collect()
+    });
+    IDS.get(text)
+        .copied()
+        .unwrap_or_else(|| murmur2::murmur64a(text.as_bytes(), 1))
 }
 
 /// The normal forms that every language shares.
@@ -105,9 +118,8 @@ fn plain_sign(text: &str) -> Option<&'static str> {
         "！" => "!",
         "？" => "?",
         "…" => "...",
-        "£" | "¥" | "€" | "฿" | "৳" | "₣" | "₩" | "₹" | "₺" | "A$" | "C$" | "E£" | "Mex$" | "US$" => {
-            "$"
-        }
+        "£" | "¥" | "€" | "฿" | "৳" | "₣" | "₩" | "₹" | "₺" | "A$" | "C$" | "E£" | "Mex$"
+        | "US$" => "$",
         _ => return None,
     })
 }
@@ -118,19 +130,29 @@ fn shape(text: &str) -> String {
         return "LONG".into();
     }
     let classes: Vec<char> = text.chars().map(class).collect();
-    classes.chunk_by(|a, b| a == b).flat_map(|run| run.iter().take(4)).collect()
+    classes
+        .chunk_by(|a, b| a == b)
+        .flat_map(|run| run.iter().take(4))
+        .collect()
 }
 
 /// Follows Python's `isalpha` and `isdigit`, which are narrower than Rust's: 〇 and ½ are neither.
 fn class(character: char) -> char {
-    let is_letter =
-        character.is_ascii_alphabetic() || character.general_category_group() == GeneralCategoryGroup::Letter;
+    let is_letter = character.is_ascii_alphabetic()
+        || character.general_category_group() == GeneralCategoryGroup::Letter;
     match character {
         _ if is_letter && character.is_uppercase() => 'X',
         _ if is_letter => 'x',
-        '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' | '₀'..='₉' | '①'..='⑨' | '⑴'..='⑼' | '⒈'..='⒐' | '❶'..='❾' => {
-            'd'
-        }
+        '¹'
+        | '²'
+        | '³'
+        | '⁰'
+        | '⁴'..='⁹'
+        | '₀'..='₉'
+        | '①'..='⑨'
+        | '⑴'..='⑼'
+        | '⒈'..='⒐'
+        | '❶'..='❾' => 'd',
         _ if character.general_category() == GeneralCategory::DecimalNumber => 'd',
         _ => character,
     }
@@ -142,18 +164,31 @@ mod tests {
 
     #[test]
     fn strings_have_the_ids_that_spacy_gives_them() {
-        assert_eq!(["coffee", "X", "number", "_"].map(string_id), [3197928453018144401, 101, 432, 456]);
+        assert_eq!(
+            ["coffee", "X", "number", "_"].map(string_id),
+            [3197928453018144401, 101, 432, 456]
+        );
     }
 
     #[test]
     fn a_shape_keeps_four_of_a_run() {
-        assert_eq!(["Windows10", "二〇〇八年", "m²", "......"].map(shape), ["Xxxxxdd", "x〇〇xx", "xd", "...."]);
+        assert_eq!(
+            ["Windows10", "二〇〇八年", "m²", "......"].map(shape),
+            ["Xxxxxdd", "x〇〇xx", "xd", "...."]
+        );
         assert_eq!(shape(&"a".repeat(100)), "LONG");
     }
 
     #[test]
     fn affixes_count_characters_and_norms_fold_case_and_signs() {
-        let id = |text, attribute| Lexeme { text, norm: None, space_after: false }.id(attribute, &Lookups::default());
+        let id = |text, attribute| {
+            Lexeme {
+                text,
+                norm: None,
+                space_after: false,
+            }
+            .id(attribute, &Lookups::default())
+        };
         assert_eq!(id("边际收益", Attribute::Prefix), string_id("边"));
         assert_eq!(id("边际收益", Attribute::Suffix), string_id("际收益"));
         assert_eq!(id("Price", Attribute::Norm), string_id("price"));

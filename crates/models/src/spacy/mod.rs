@@ -1,5 +1,6 @@
-//! A dependency parser that runs spaCy's Chinese and English pipelines natively, from their folders as published.
-//! A line goes through `segmenter` or `tokenizer`, then `embedder` and `encoder`, then `tagger`, `arcs` and `upos`.
+//! A dependency parser that runs spaCy's Chinese and English pipelines natively, from their folders
+//! as published. A line goes through `segmenter` or `tokenizer`, then `embedder` and `encoder`,
+//! then `tagger`, `arcs` and `upos`.
 
 mod arcs;
 mod arrays;
@@ -36,7 +37,9 @@ pub struct Parser {
 impl Parser {
     /// Loads the pipeline whose `config.cfg` is in `dir`.
     pub fn load(dir: &Path) -> Result<Parser> {
-        Ok(Parser { pipeline: Pipeline::load(&Folder::open(dir)?)? })
+        Ok(Parser {
+            pipeline: Pipeline::load(&Folder::open(dir)?)?,
+        })
     }
 
     /// The language of the pipeline in `dir`. It reads the configuration and no weights.
@@ -44,8 +47,9 @@ impl Parser {
         Ok(Folder::open(dir)?.language)
     }
 
-    /// The sentences of each text. Each line is parsed on its own, and any run of white space counts as one space.
-    /// `progress` advances by the bytes of the texts; the caller sets its total.
+    /// The sentences of each text. Each line is parsed on its own, and any run of white space
+    /// counts as one space. `progress` advances by the bytes of the texts; the caller sets its
+    /// total.
     pub fn parse(&self, texts: &[&str], progress: &Progress) -> Result<Vec<Vec<ParsedSentence>>> {
         let batches = pieces::batches(texts);
         let parses = batches.par_iter().map(|batch| {
@@ -57,7 +61,11 @@ impl Parser {
         let parses = parses.collect::<Result<Vec<_>>>()?;
 
         let mut parsed = vec![Vec::new(); texts.len()];
-        for (piece, sentences) in batches.iter().flat_map(|batch| &batch.pieces).zip(parses.into_iter().flatten()) {
+        for (piece, sentences) in batches
+            .iter()
+            .flat_map(|batch| &batch.pieces)
+            .zip(parses.into_iter().flatten())
+        {
             parsed[piece.source].extend(sentences);
         }
         Ok(parsed)

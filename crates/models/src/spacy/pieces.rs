@@ -3,7 +3,8 @@
 
 /// A longer line is cut. Few paragraphs are as long.
 const PIECE_BYTES: usize = 8 << 10;
-/// Enough for the matrix products to pay, and little enough for the activations to stay in the cache.
+/// Enough for the matrix products to pay, and little enough for the activations to stay in the
+/// cache.
 const BATCH_BYTES: usize = 16 << 10;
 
 /// A line, or a part of a long one.
@@ -29,7 +30,11 @@ pub fn batches<'a>(texts: &[&'a str]) -> Vec<Batch<'a>> {
         let mut offset = 0;
         for text in whole.split_inclusive('\n').flat_map(cut_line) {
             if !text.trim().is_empty() {
-                batch.pieces.push(Piece { source, offset, text: text.trim_end() });
+                batch.pieces.push(Piece {
+                    source,
+                    offset,
+                    text: text.trim_end(),
+                });
             }
             offset += text.len();
             batch.bytes += text.len();
@@ -44,26 +49,42 @@ pub fn batches<'a>(texts: &[&'a str]) -> Vec<Batch<'a>> {
 
 fn cut_line(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let end = if rest.len() <= PIECE_BYTES { rest.len() } else { best_cut(rest) };
+        let end = if rest.len() <= PIECE_BYTES {
+            rest.len()
+        } else {
+            best_cut(rest)
+        };
         let piece;
         (piece, rest) = rest.split_at(end);
         (end > 0).then_some(piece)
     })
 }
 
-/// The end of the last sentence in the second half of the allowed length, or else of the last clause or word.
+/// The end of the last sentence in the second half of the allowed length, or else of the last
+/// clause or word.
 fn best_cut(line: &str) -> usize {
-    const ENDINGS: [&[&str]; 3] =
-        [&["。", "！", "？", ". ", "! ", "? "], &["；", "，", "; ", ", "], &[" ", "\t", "、"]];
+    const ENDINGS: [&[&str]; 3] = [
+        &["。", "！", "？", ". ", "! ", "? "],
+        &["；", "，", "; ", ", "],
+        &[" ", "\t", "、"],
+    ];
     let start = line.floor_char_boundary(PIECE_BYTES / 2);
     let end = line.floor_char_boundary(PIECE_BYTES);
-    let after = |ending: &&str| line[start..end].rfind(ending).map(|at| start + at + ending.len());
-    ENDINGS.iter().find_map(|endings| endings.iter().filter_map(after).max()).unwrap_or(end)
+    let after = |ending: &&str| {
+        line[start..end]
+            .rfind(ending)
+            .map(|at| start + at + ending.len())
+    };
+    ENDINGS
+        .iter()
+        .find_map(|endings| endings.iter().filter_map(after).max())
+        .unwrap_or(end)
 }
 
 /// The runs of `text` between white space, each with its offset.
 pub fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_whitespace().map(move |run| (run.as_ptr().addr() - text.as_ptr().addr(), run))
+    text.split_whitespace()
+        .map(move |run| (run.as_ptr().addr() - text.as_ptr().addr(), run))
 }
 
 #[cfg(test)]
@@ -73,7 +94,11 @@ mod tests {
     #[test]
     fn blank_lines_have_no_piece_but_their_bytes_count() {
         let batches = batches(&["a b\r\n\n \n价格", "", "c"]);
-        let pieces: Vec<_> = batches[0].pieces.iter().map(|piece| (piece.source, piece.offset, piece.text)).collect();
+        let pieces: Vec<_> = batches[0]
+            .pieces
+            .iter()
+            .map(|piece| (piece.source, piece.offset, piece.text))
+            .collect();
         assert_eq!(pieces, [(0, 0, "a b"), (0, 8, "价格"), (2, 0, "c")]);
         assert_eq!(batches[0].bytes, 15);
     }

@@ -53,19 +53,36 @@ impl Pipeline {
         let encoder = encoder?;
         let tagger = Tagger::load(folder, encoder.width())?;
         let arcs = ArcFinder::load(folder, encoder.width())?;
-        let upos = folder.read("attribute_ruler/patterns", |bytes| UposRules::decode(bytes, &tagger.tags))?;
-        Ok(Pipeline { splitter, encoder, tagger, arcs, upos })
+        let upos = folder.read("attribute_ruler/patterns", |bytes| {
+            UposRules::decode(bytes, &tagger.tags)
+        })?;
+        Ok(Pipeline {
+            splitter,
+            encoder,
+            tagger,
+            arcs,
+            upos,
+        })
     }
 
     /// The sentences of each piece.
     pub fn parse(&self, pieces: &[Piece]) -> Vec<Vec<ParsedSentence>> {
-        let tokens: Vec<_> = pieces.iter().map(|piece| self.splitter.split(piece.text)).collect();
-        let lexemes: Vec<_> = pieces.iter().zip(&tokens).map(|(piece, tokens)| lexemes(piece.text, tokens)).collect();
+        let tokens: Vec<_> = pieces
+            .iter()
+            .map(|piece| self.splitter.split(piece.text))
+            .collect();
+        let lexemes: Vec<_> = pieces
+            .iter()
+            .zip(&tokens)
+            .map(|(piece, tokens)| lexemes(piece.text, tokens))
+            .collect();
         let encoded = self.encoder.encode(&lexemes);
         let mut tags = self.tagger.tag(&encoded).into_iter();
         let trees = self.arcs.find(&encoded, tokens.iter().map(Vec::len));
         let lines = pieces.iter().zip(&tokens).zip(&trees);
-        lines.map(|((piece, tokens), trees)| self.assemble(piece, tokens, trees, &mut tags)).collect()
+        lines
+            .map(|((piece, tokens), trees)| self.assemble(piece, tokens, trees, &mut tags))
+            .collect()
     }
 
     fn assemble(
@@ -77,7 +94,11 @@ impl Pipeline {
     ) -> Vec<ParsedSentence> {
         let words = tokens.iter().zip(trees.iter().flatten()).zip(tags);
         let words: Vec<_> = words
-            .map(|((token, link), tag)| Word { text: &piece.text[token.span.clone()], tag, relation: link.label })
+            .map(|((token, link), tag)| Word {
+                text: &piece.text[token.span.clone()],
+                tag,
+                relation: link.label,
+            })
             .collect();
         let mut places = 0..;
         let parsed = |(link, at): (&Link, usize)| ParsedWord {
@@ -87,7 +108,10 @@ impl Pipeline {
             head: link.head,
             relation: link.label.into(),
         };
-        trees.iter().map(|links| links.iter().zip(&mut places).map(parsed).collect()).collect()
+        trees
+            .iter()
+            .map(|links| links.iter().zip(&mut places).map(parsed).collect())
+            .collect()
     }
 }
 

@@ -1,5 +1,5 @@
-//! Splits Chinese into words as pkuseg does: the CRF proposes them, and neighbours that spell a word of its dictionary
-//! are joined.
+//! Splits Chinese into words as pkuseg does: the CRF proposes them, and neighbours that spell a
+//! word of its dictionary are joined.
 
 use hashbrown::HashSet;
 use serde::de::IgnoredAny;
@@ -20,14 +20,21 @@ pub struct Segmenter {
 impl Segmenter {
     pub fn load(folder: &Folder) -> Result<Self> {
         let (crf, dictionary) = rayon::join(|| Crf::load(folder), || Dictionary::load(folder));
-        Ok(Segmenter { crf: crf?, dictionary: dictionary? })
+        Ok(Segmenter {
+            crf: crf?,
+            dictionary: dictionary?,
+        })
     }
 
     pub fn split(&self, text: &str) -> Vec<Token> {
         let mut tokens = Vec::new();
         for (offset, run) in runs(text) {
             let boundaries = self.dictionary.join(run, self.crf.boundaries(run));
-            tokens.extend(boundaries.array_windows().map(|[start, end]| Token::from(offset + start..offset + end)));
+            tokens.extend(
+                boundaries
+                    .array_windows()
+                    .map(|[start, end]| Token::from(offset + start..offset + end)),
+            );
         }
         tokens
     }
@@ -44,11 +51,25 @@ struct Dictionary {
 impl Dictionary {
     fn load(folder: &Folder) -> Result<Self> {
         folder.read("tokenizer/pkuseg_processors", |bytes| {
-            let (user_words, enabled, common, other): (Option<Vec<IgnoredAny>>, bool, Vec<Key>, Vec<Key>) =
-                rmp_serde::from_slice(bytes)?;
-            ensure(user_words.is_none_or(|words| words.is_empty()), "it has a user dictionary")?;
-            let dictionary = Dictionary { common: HashSet::from_iter(common), other: HashSet::from_iter(other) };
-            Ok(if enabled { dictionary } else { Dictionary::default() })
+            let (user_words, enabled, common, other): (
+                Option<Vec<IgnoredAny>>,
+                bool,
+                Vec<Key>,
+                Vec<Key>,
+            ) = rmp_serde::from_slice(bytes)?;
+            ensure(
+                user_words.is_none_or(|words| words.is_empty()),
+                "it has a user dictionary",
+            )?;
+            let dictionary = Dictionary {
+                common: HashSet::from_iter(common),
+                other: HashSet::from_iter(other),
+            };
+            Ok(if enabled {
+                dictionary
+            } else {
+                Dictionary::default()
+            })
         })
     }
 
@@ -64,7 +85,8 @@ impl Dictionary {
             while at < boundaries.len() {
                 let joins = boundaries.get(at..=at + parts).is_some_and(|run| {
                     let whole = key(run[0], run[parts]);
-                    self.common.contains(&whole) || self.other.contains(&whole) && !run.array_windows().all(is_word)
+                    self.common.contains(&whole)
+                        || self.other.contains(&whole) && !run.array_windows().all(is_word)
                 });
                 boundaries[kept] = boundaries[at];
                 kept += 1;
@@ -83,7 +105,13 @@ mod tests {
     #[test]
     fn parts_are_joined_unless_each_is_a_word_of_its_own() {
         let other = ["abc", "de", "d", "e", "fg", "f", "g"].map(Key::of).into();
-        let dictionary = Dictionary { common: [Key::of("fg")].into(), other };
-        assert_eq!(dictionary.join("abcdefg", (0..=7).collect()), [0, 3, 4, 5, 7]);
+        let dictionary = Dictionary {
+            common: [Key::of("fg")].into(),
+            other,
+        };
+        assert_eq!(
+            dictionary.join("abcdefg", (0..=7).collect()),
+            [0, 3, 4, 5, 7]
+        );
     }
 }

@@ -1,5 +1,6 @@
-//! Splits English into words by the pipeline's own rules, as spaCy does: prefixes and suffixes are peeled off each run
-//! between spaces, what is left is split at infixes, and listed exceptions such as "don't" and "e.g." overrule both.
+//! Splits English into words by the pipeline's own rules, as spaCy does: prefixes and suffixes are
+//! peeled off each run between spaces, what is left is split at infixes, and listed exceptions such
+//! as "don't" and "e.g." overrule both.
 
 use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
@@ -14,7 +15,8 @@ use super::{
     pieces::runs,
 };
 
-/// A longer run is no word or address, and is cut first, since the rules take quadratic time in a run's length.
+/// A longer run is no word or address, and is cut first, since the rules take quadratic time in a
+/// run's length.
 const RUN_BYTES: usize = 1024;
 /// spaCy's ids for a token's text and normal form.
 const ORTH: u8 = 65;
@@ -30,7 +32,8 @@ struct File<'a> {
     exceptions: Entries<String, Vec<BTreeMap<u8, &'a str>>>,
 }
 
-/// A pattern that passes the engine's limit on backtracking counts as not matching, which leaves a word whole.
+/// A pattern that passes the engine's limit on backtracking counts as not matching, which leaves a
+/// word whole.
 pub struct Tokenizer {
     prefix: Regex,
     suffix: Regex,
@@ -52,10 +55,15 @@ impl Tokenizer {
             let mut tokens = Vec::new();
             let mut end = 0;
             for part in parts {
-                let form = part.get(&ORTH).filter(|form| !form.is_empty() && text[end..].starts_with(*form));
+                let form = part
+                    .get(&ORTH)
+                    .filter(|form| !form.is_empty() && text[end..].starts_with(*form));
                 let span = end..end + form.ok_or("an exception does not spell its word")?.len();
                 end = span.end;
-                tokens.push(Token { span, norm: part.get(&NORM).copied().map(string_id) });
+                tokens.push(Token {
+                    span,
+                    norm: part.get(&NORM).copied().map(string_id),
+                });
             }
             ensure(end == text.len(), "an exception does not spell its word")?;
             exceptions.insert(text, tokens);
@@ -87,14 +95,25 @@ impl Tokenizer {
         tokens
     }
 
-    fn split_run(&self, text: &str, run: Range<usize>, with_exceptions: bool, tokens: &mut Vec<Token>) {
-        let exception = |span: Range<usize>| self.exceptions.get(&text[span]).filter(|_| with_exceptions);
+    fn split_run(
+        &self,
+        text: &str,
+        run: Range<usize>,
+        with_exceptions: bool,
+        tokens: &mut Vec<Token>,
+    ) {
+        let exception =
+            |span: Range<usize>| self.exceptions.get(&text[span]).filter(|_| with_exceptions);
         let Range { mut start, mut end } = run;
         let mut suffixes = Vec::new();
         while start < end && exception(start..end).is_none() {
             let mut prefix = self.prefix_length(&text[start..end]);
             let freed = prefix > 0 && exception(start + prefix..end).is_some();
-            let suffix = if freed { 0 } else { self.suffix_length(&text[start + prefix..end]) };
+            let suffix = if freed {
+                0
+            } else {
+                self.suffix_length(&text[start + prefix..end])
+            };
             if suffix > 0 && exception(start..end - suffix).is_some() {
                 prefix = 0;
             }
@@ -116,7 +135,11 @@ impl Tokenizer {
         if leading_letters(word) > 0 && !word.contains('$') {
             return 0;
         }
-        self.prefix.find_input(RegexInput::new(word).anchored(true)).ok().flatten().map_or(0, |found| found.end())
+        self.prefix
+            .find_input(RegexInput::new(word).anchored(true))
+            .ok()
+            .flatten()
+            .map_or(0, |found| found.end())
     }
 
     fn suffix_length(&self, word: &str) -> usize {
@@ -136,28 +159,42 @@ impl Tokenizer {
     fn split_at_infixes(&self, word: &str, offset: usize, tokens: &mut Vec<Token>) {
         let mut cuts = vec![0];
         if !is_plain(word) {
-            cuts.extend(self.infixes(word).filter(|infix| infix.start > 0).flat_map(|infix| [infix.start, infix.end]));
+            cuts.extend(
+                self.infixes(word)
+                    .filter(|infix| infix.start > 0)
+                    .flat_map(|infix| [infix.start, infix.end]),
+            );
             if cuts.len() > 1 && self.url.is_match(word).unwrap_or(false) {
                 cuts.truncate(1);
             }
         }
         cuts.push(word.len());
         cuts.dedup();
-        tokens.extend(cuts.array_windows().map(|[start, end]| Token::from(offset + start..offset + end)));
+        tokens.extend(
+            cuts.array_windows()
+                .map(|[start, end]| Token::from(offset + start..offset + end)),
+        );
     }
 
     fn infixes(&self, word: &str) -> impl Iterator<Item = Range<usize>> {
         let input = RegexInput::new(word).from_pos(leading_letters(word));
-        self.infix.find_iter_input(input).map_while(Result::ok).map(|found| found.range())
+        self.infix
+            .find_iter_input(input)
+            .map_while(Result::ok)
+            .map(|found| found.range())
     }
 
-    /// Finds, from `tokens[first]` on, the exceptions that the rules took apart, as in "see:e.g.", longest first.
+    /// Finds, from `tokens[first]` on, the exceptions that the rules took apart, as in "see:e.g.",
+    /// longest first.
     fn restore_exceptions(&self, text: &str, tokens: &mut Vec<Token>, first: usize) {
         let mut found = Vec::new();
         for start in first..tokens.len() {
-            let spans = (start..tokens.len()).map(|last| (last + 1, tokens[start].span.start..tokens[last].span.end));
+            let spans = (start..tokens.len())
+                .map(|last| (last + 1, tokens[start].span.start..tokens[last].span.end));
             for (end, span) in spans.take_while(|(_, span)| span.len() <= self.longest_exception) {
-                let Some(parts) = self.exceptions.get(&text[span.clone()]) else { continue };
+                let Some(parts) = self.exceptions.get(&text[span.clone()]) else {
+                    continue;
+                };
                 if self.is_split_by_rules(text, span, &tokens[start..end]) {
                     found.push((start..end, parts));
                 }
@@ -178,19 +215,24 @@ impl Tokenizer {
         }
     }
 
-    /// Whether some rule matches in `span`, and the rules alone would split it into just these tokens.
+    /// Whether some rule matches in `span`, and the rules alone would split it into just these
+    /// tokens.
     fn is_split_by_rules(&self, text: &str, span: Range<usize>, tokens: &[Token]) -> bool {
         let word = &text[span.clone()];
         let mut by_rules = Vec::new();
         self.split_run(text, span, false, &mut by_rules);
-        by_rules.iter().map(|token| &token.span).eq(tokens.iter().map(|token| &token.span))
+        by_rules
+            .iter()
+            .map(|token| &token.span)
+            .eq(tokens.iter().map(|token| &token.span))
             && (tokens.len() > 1
                 || self.prefix_length(word) + self.suffix_length(word) > 0
                 || self.infixes(word).next().is_some())
     }
 }
 
-/// The rules are slow, and no English one matches among a word's first ASCII letters, but for prefixes such as "US$".
+/// The rules are slow, and no English one matches among a word's first ASCII letters, but for
+/// prefixes such as "US$".
 fn leading_letters(word: &str) -> usize {
     word.bytes().take_while(u8::is_ascii_alphabetic).count()
 }
@@ -200,7 +242,10 @@ fn is_plain(word: &str) -> bool {
 }
 
 fn moved(tokens: &[Token], by: usize) -> impl Iterator<Item = Token> {
-    tokens.iter().map(move |token| Token { span: token.span.start + by..token.span.end + by, norm: token.norm })
+    tokens.iter().map(move |token| Token {
+        span: token.span.start + by..token.span.end + by,
+        norm: token.norm,
+    })
 }
 
 #[cfg(test)]
@@ -208,31 +253,54 @@ mod tests {
     use super::*;
 
     fn with_exceptions(exceptions: &[(&str, &[&'static str])]) -> Decoded<Tokenizer> {
-        let parts = |parts: &[&'static str]| parts.iter().map(|&part| BTreeMap::from([(ORTH, part)])).collect();
+        let parts = |parts: &[&'static str]| {
+            parts
+                .iter()
+                .map(|&part| BTreeMap::from([(ORTH, part)]))
+                .collect()
+        };
         Tokenizer::new(File {
             prefix_search: r"^\(|^\$",
             suffix_search: r"\)$|,$|\.\.+$|(?<=[0-9])kg$|(?<=[a-z])\.$",
             infix_finditer: r"(?<=[a-z])[-:/](?=[a-z])",
             token_match: None,
             url_match: r"^[a-z]+\.example/\S*$",
-            exceptions: Entries(exceptions.iter().map(|&(text, split)| (text.into(), parts(split))).collect()),
+            exceptions: Entries(
+                exceptions
+                    .iter()
+                    .map(|&(text, split)| (text.into(), parts(split)))
+                    .collect(),
+            ),
         })
     }
 
     fn words(text: &str) -> Vec<&str> {
         let tokenizer = with_exceptions(&[("don't", &["do", "n't"]), ("e.g.", &["e.g."])]).unwrap();
-        tokenizer.split(text).into_iter().map(|token| &text[token.span]).collect()
+        tokenizer
+            .split(text)
+            .into_iter()
+            .map(|token| &text[token.span])
+            .collect()
     }
 
     #[test]
     fn affixes_are_peeled_and_infixes_split_except_in_an_address() {
-        assert_eq!(words(" ($5,\t 3kg) long-run."), ["(", "$", "5", ",", "3", "kg", ")", "long", "-", "run", "."]);
-        assert_eq!(words("shop.example/long-run,"), ["shop.example/long-run", ","]);
+        assert_eq!(
+            words(" ($5,\t 3kg) long-run."),
+            ["(", "$", "5", ",", "3", "kg", ")", "long", "-", "run", "."]
+        );
+        assert_eq!(
+            words("shop.example/long-run,"),
+            ["shop.example/long-run", ","]
+        );
     }
 
     #[test]
     fn exceptions_hold_inside_affixes_and_after_infixes() {
-        assert_eq!(words("(don't) e.g., see:e.g."), ["(", "do", "n't", ")", "e.g.", ",", "see", ":", "e.g."]);
+        assert_eq!(
+            words("(don't) e.g., see:e.g."),
+            ["(", "do", "n't", ")", "e.g.", ",", "see", ":", "e.g."]
+        );
     }
 
     #[test]

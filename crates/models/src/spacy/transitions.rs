@@ -1,5 +1,6 @@
-//! spaCy's arc-eager transition system, which can mend its own arcs and finds sentence boundaries as it goes, and the
-//! undoing of the pseudo-projective labels (Nivre and Nilsson 2005) that it is trained on.
+//! spaCy's arc-eager transition system, which can mend its own arcs and finds sentence boundaries
+//! as it goes, and the undoing of the pseudo-projective labels (Nivre and Nilsson 2005) that it is
+//! trained on.
 
 use std::collections::VecDeque;
 
@@ -21,7 +22,13 @@ pub enum Move {
 }
 
 impl Move {
-    pub const ALL: [Move; 5] = [Move::Shift, Move::Reduce, Move::Left, Move::Right, Move::Break];
+    pub const ALL: [Move; 5] = [
+        Move::Shift,
+        Move::Reduce,
+        Move::Left,
+        Move::Right,
+        Move::Break,
+    ];
 }
 
 /// A token's head in its sentence, and the relation to it.
@@ -60,7 +67,11 @@ fn from_top(tokens: &[usize], depth: usize) -> Option<usize> {
 
 impl<'a> State<'a> {
     pub fn new(tokens: usize) -> Self {
-        State { nodes: vec![Node::default(); tokens], stack: Vec::new(), buffer: (0..tokens).rev().collect() }
+        State {
+            nodes: vec![Node::default(); tokens],
+            stack: Vec::new(),
+            buffer: (0..tokens).rev().collect(),
+        }
     }
 
     pub fn is_final(&self) -> bool {
@@ -84,10 +95,15 @@ impl<'a> State<'a> {
 
     /// Until the state is final, it allows `Shift` or `Reduce`.
     pub fn allows(&self, step: Move) -> bool {
-        let joinable = self.buffer.last().map(|&next| &self.nodes[next]).filter(|next| !next.starts_sentence);
+        let joinable = self
+            .buffer
+            .last()
+            .map(|&next| &self.nodes[next])
+            .filter(|next| !next.starts_sentence);
         match step {
             Move::Shift => {
-                self.stack.is_empty() || self.buffer.len() > 1 && joinable.is_some_and(|next| !next.returned)
+                self.stack.is_empty()
+                    || self.buffer.len() > 1 && joinable.is_some_and(|next| !next.returned)
             }
             Move::Reduce => !self.stack.is_empty(),
             Move::Left | Move::Right => !self.stack.is_empty() && joinable.is_some(),
@@ -128,16 +144,30 @@ impl<'a> State<'a> {
         }
     }
 
-    /// The trees of a final state, in order. They are projective, so each covers the tokens up to the next.
+    /// The trees of a final state, in order. They are projective, so each covers the tokens up to
+    /// the next.
     pub fn sentences(&self) -> Vec<Vec<Link<'a>>> {
         let roots = (0..self.nodes.len()).filter(|&token| self.nodes[token].head.is_none());
-        let left_edge =
-            |root| std::iter::successors(Some(root), |&token: &usize| self.nodes[token].leftmost_child).last();
-        let bounds: Vec<usize> = roots.filter_map(left_edge).chain([self.nodes.len()]).collect();
+        let left_edge = |root| {
+            std::iter::successors(Some(root), |&token: &usize| {
+                self.nodes[token].leftmost_child
+            })
+            .last()
+        };
+        let bounds: Vec<usize> = roots
+            .filter_map(left_edge)
+            .chain([self.nodes.len()])
+            .collect();
         let sentence = |&[start, end]: &[usize; 2]| {
             let link = |node: &Node<'a>| match node.head {
-                Some(head) => Link { head: Some(head - start), label: node.label },
-                None => Link { head: None, label: "ROOT" },
+                Some(head) => Link {
+                    head: Some(head - start),
+                    label: node.label,
+                },
+                None => Link {
+                    head: None,
+                    label: "ROOT",
+                },
             };
             deprojectivise(self.nodes[start..end].iter().map(link).collect())
         };
@@ -145,8 +175,8 @@ impl<'a> State<'a> {
     }
 }
 
-/// A label `a||b` marks an arc `a` that was lifted from a head labelled `b`. It moves down to the first such token
-/// below its present head, breadth first, and stays if there is none.
+/// A label `a||b` marks an arc `a` that was lifted from a head labelled `b`. It moves down to the
+/// first such token below its present head, breadth first, and stays if there is none.
 fn deprojectivise(mut links: Vec<Link>) -> Vec<Link> {
     if !links.iter().any(|link| link.label.contains('|')) {
         return links;
@@ -158,16 +188,27 @@ fn deprojectivise(mut links: Vec<Link>) -> Vec<Link> {
         }
     }
     for token in 0..links.len() {
-        let (Some(head), Some((label, wanted))) = (links[token].head, links[token].label.split_once("||")) else {
+        let (Some(head), Some((label, wanted))) =
+            (links[token].head, links[token].label.split_once("||"))
+        else {
             continue;
         };
         children[head].retain(|&child| child != token);
         let mut queue = VecDeque::from(children[head].clone());
-        let mut below = std::iter::from_fn(|| queue.pop_front().inspect(|&next| queue.extend(&children[next])));
-        let head = below.find(|&candidate| links[candidate].label == wanted).unwrap_or(head);
+        let mut below = std::iter::from_fn(|| {
+            queue
+                .pop_front()
+                .inspect(|&next| queue.extend(&children[next]))
+        });
+        let head = below
+            .find(|&candidate| links[candidate].label == wanted)
+            .unwrap_or(head);
         let place = children[head].partition_point(|&child| child < token);
         children[head].insert(place, token);
-        links[token] = Link { head: Some(head), label };
+        links[token] = Link {
+            head: Some(head),
+            label,
+        };
     }
     links
 }
@@ -183,18 +224,27 @@ mod tests {
             state.apply(step, "dep");
         }
         assert!(state.is_final());
-        state.sentences().iter().map(|links| links.iter().map(|link| link.head).collect()).collect()
+        state
+            .sentences()
+            .iter()
+            .map(|links| links.iter().map(|link| link.head).collect())
+            .collect()
     }
 
     #[test]
     fn a_break_starts_a_sentence_with_its_own_indices() {
-        let moves = [Shift, Break, Right, Reduce, Reduce, Shift, Left, Shift, Reduce];
+        let moves = [
+            Shift, Break, Right, Reduce, Reduce, Shift, Left, Shift, Reduce,
+        ];
         assert_eq!(heads(4, &moves), [[None, Some(0)], [Some(1), None]]);
     }
 
     #[test]
     fn a_left_arc_replaces_an_earlier_head() {
-        assert_eq!(heads(3, &[Shift, Right, Left, Right, Reduce, Reduce]), [[None, Some(2), Some(0)]]);
+        assert_eq!(
+            heads(3, &[Shift, Right, Left, Right, Reduce, Reduce]),
+            [[None, Some(2), Some(0)]]
+        );
     }
 
     #[test]
@@ -204,8 +254,12 @@ mod tests {
             let mut steps = 0u64;
             while !state.is_final() {
                 let allowed: Vec<_> = Move::ALL.into_iter().filter(|&m| state.allows(m)).collect();
-                let draw = xxhash_rust::xxh3::xxh3_64_with_seed(&steps.to_le_bytes(), seed) as usize;
-                state.apply(allowed[draw % allowed.len()], ["a", "b", "a||b"][(draw >> 16) % 3]);
+                let draw =
+                    xxhash_rust::xxh3::xxh3_64_with_seed(&steps.to_le_bytes(), seed) as usize;
+                state.apply(
+                    allowed[draw % allowed.len()],
+                    ["a", "b", "a||b"][(draw >> 16) % 3],
+                );
                 steps += 1;
                 assert!(steps <= 7 * 30);
             }
@@ -213,8 +267,14 @@ mod tests {
             assert_eq!(sentences.iter().map(Vec::len).sum::<usize>(), 30);
             for links in sentences {
                 assert_eq!(links.iter().filter(|link| link.head.is_none()).count(), 1);
-                let climb = |token| std::iter::successors(Some(token), |&at: &usize| links[at].head).nth(links.len());
-                assert!((0..links.len()).all(|token| climb(token).is_none()), "a cycle at seed {seed}");
+                let climb = |token| {
+                    std::iter::successors(Some(token), |&at: &usize| links[at].head)
+                        .nth(links.len())
+                };
+                assert!(
+                    (0..links.len()).all(|token| climb(token).is_none()),
+                    "a cycle at seed {seed}"
+                );
             }
         }
     }
@@ -222,8 +282,15 @@ mod tests {
     #[test]
     fn a_lifted_arc_returns_to_the_head_that_its_label_names() {
         let link = |head, label| Link { head, label };
-        let lifted =
-            vec![link(Some(1), "nsubj"), link(None, "ROOT"), link(Some(1), "relcl||nsubj"), link(Some(1), "a||b")];
-        assert_eq!(deprojectivise(lifted)[2..], [link(Some(0), "relcl"), link(Some(1), "a")]);
+        let lifted = vec![
+            link(Some(1), "nsubj"),
+            link(None, "ROOT"),
+            link(Some(1), "relcl||nsubj"),
+            link(Some(1), "a||b"),
+        ];
+        assert_eq!(
+            deprojectivise(lifted)[2..],
+            [link(Some(0), "relcl"), link(Some(1), "a")]
+        );
     }
 }

@@ -1,5 +1,5 @@
-//! Universal parts of speech from the rules of spaCy's `attribute_ruler`, which look at a word's tag, relation and text
-//! and at its neighbours'. The last rule that matches wins.
+//! Universal parts of speech from the rules of spaCy's `attribute_ruler`, which look at a word's
+//! tag, relation and text and at its neighbours'. The last rule that matches wins.
 
 use std::collections::HashMap;
 
@@ -82,13 +82,23 @@ pub struct UposRules {
 }
 
 impl UposRules {
-    /// Leaves out the rules about white space, which is never a word here, and those that test other attributes.
+    /// Leaves out the rules about white space, which is never a word here, and those that test
+    /// other attributes.
     pub fn decode(bytes: &[u8], tags: &[String]) -> Decoded<Self> {
         let mut rules = Vec::new();
-        for Entry { patterns, attrs, index } in rmp_serde::from_slice::<Vec<Entry>>(bytes)? {
+        for Entry {
+            patterns,
+            attrs,
+            index,
+        } in rmp_serde::from_slice::<Vec<Entry>>(bytes)?
+        {
             let Some(upos) = attrs.upos else { continue };
             for pattern in patterns {
-                if !pattern.is_empty() && pattern.iter().all(|word| !word.is_space && word.others.is_empty()) {
+                if !pattern.is_empty()
+                    && pattern
+                        .iter()
+                        .all(|word| !word.is_space && word.others.is_empty())
+                {
                     rules.push(Rule {
                         target: index.rem_euclid(pattern.len() as isize) as usize,
                         pattern,
@@ -98,17 +108,36 @@ impl UposRules {
             }
         }
         let admits = |rule: &Rule, tag| passes(&rule.pattern[rule.target].tag, tag);
-        let by_tag =
-            tags.iter().map(|tag| (0..rules.len()).rev().filter(|&rule| admits(&rules[rule], tag)).collect()).collect();
-        Ok(UposRules { tags: tags.to_vec(), rules, by_tag })
+        let by_tag = tags
+            .iter()
+            .map(|tag| {
+                (0..rules.len())
+                    .rev()
+                    .filter(|&rule| admits(&rules[rule], tag))
+                    .collect()
+            })
+            .collect();
+        Ok(UposRules {
+            tags: tags.to_vec(),
+            rules,
+            by_tag,
+        })
     }
 
     /// The part of speech of `words[at]`, or nothing if no rule matches.
     pub fn upos(&self, words: &[Word], at: usize) -> &str {
-        let mut rules = self.by_tag[words[at].tag].iter().map(|&rule| &self.rules[rule]);
+        let mut rules = self.by_tag[words[at].tag]
+            .iter()
+            .map(|&rule| &self.rules[rule]);
         let matches = |rule: &&Rule| {
-            let run = at.checked_sub(rule.target).and_then(|start| words.get(start..start + rule.pattern.len()));
-            run.is_some_and(|run| run.iter().zip(&rule.pattern).all(|(word, condition)| self.meets(word, condition)))
+            let run = at
+                .checked_sub(rule.target)
+                .and_then(|start| words.get(start..start + rule.pattern.len()));
+            run.is_some_and(|run| {
+                run.iter()
+                    .zip(&rule.pattern)
+                    .all(|(word, condition)| self.meets(word, condition))
+            })
         };
         rules.find(matches).map_or("", |rule| &rule.upos)
     }
@@ -131,9 +160,20 @@ mod tests {
             {"patterns": [[{"DEP": {"NOT_IN": ["nsubj"]}}, {"LOWER": {"IN": ["is"]}}]], "attrs": {"POS": "VERB"}, "index": -1},
             {"patterns": [[{"IS_SPACE": true}], [{"LIKE_NUM": true}]], "attrs": {"POS": "X"}, "index": 0},
         ]);
-        let rules = UposRules::decode(&rmp_serde::to_vec(&entries).unwrap(), &["EX".into(), "VBZ".into()]).unwrap();
+        let rules = UposRules::decode(
+            &rmp_serde::to_vec(&entries).unwrap(),
+            &["EX".into(), "VBZ".into()],
+        )
+        .unwrap();
         let words = [("Is", 1, "aux"), ("there", 0, "expl"), ("IS", 1, "ROOT")];
-        let words = words.map(|(text, tag, relation)| Word { text, tag, relation });
-        assert_eq!([0, 1, 2].map(|at| rules.upos(&words, at)), ["AUX", "", "VERB"]);
+        let words = words.map(|(text, tag, relation)| Word {
+            text,
+            tag,
+            relation,
+        });
+        assert_eq!(
+            [0, 1, 2].map(|at| rules.upos(&words, at)),
+            ["AUX", "", "VERB"]
+        );
     }
 }

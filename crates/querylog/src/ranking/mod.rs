@@ -1,4 +1,5 @@
-//! Ranks a log's queries from the seeds, finds where the field ends, and lists the pages that it led to.
+//! Ranks a log's queries from the seeds, finds where the field ends, and lists the pages that it
+//! led to.
 
 mod boundary;
 mod clues;

@@ -13,8 +13,16 @@ pub struct Places {
 impl Places {
     pub fn new(best: &[(usize, f32)], queries: usize) -> Self {
         let mut bits = vec![0; queries.div_ceil(64)];
-        best.iter().for_each(|&(query, _)| bits[query / 64] |= 1 << (query % 64));
-        Self { bits, places: best.iter().zip(0..).map(|(&(query, _), place)| (query as u32, place)).collect() }
+        best.iter()
+            .for_each(|&(query, _)| bits[query / 64] |= 1 << (query % 64));
+        Self {
+            bits,
+            places: best
+                .iter()
+                .zip(0..)
+                .map(|(&(query, _), place)| (query as u32, place))
+                .collect(),
+        }
     }
 
     pub fn count(&self) -> usize {

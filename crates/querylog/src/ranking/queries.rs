@@ -1,5 +1,5 @@
-//! Stage one: ranks a log's queries from the seeds, and lists the pages that the best of them led to. Its result holds
-//! all that later steps need, so the graph can be dropped.
+//! Stage one: ranks a log's queries from the seeds, and lists the pages that the best of them led
+//! to. Its result holds all that later steps need, so the graph can be dropped.
 
 use serde::{Deserialize, Serialize};
 use termsift_input::{error::Result, progress::Progress};
@@ -17,7 +17,8 @@ use super::{
 };
 use crate::graph::ClickGraph;
 
-/// How many queries stand for the field under the published methods. A job lists at least as many under `auto`.
+/// How many queries stand for the field under the published methods. A job lists at least as many
+/// under `auto`.
 const DEFAULT_DOMAIN_QUERIES: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,8 +32,8 @@ pub struct DomainQuery {
     pub searches: u32,
     /// How many users typed it, or its searches in a log without users.
     pub people: u32,
-    /// Up to `min_users` of its users, numbered within this ranking alone: enough to tell whether several queries
-    /// together have that many. `None` if the log has no users.
+    /// Up to `min_users` of its users, numbered within this ranking alone: enough to tell whether
+    /// several queries together have that many. `None` if the log has no users.
     pub users: Option<Vec<u32>>,
 }
 
@@ -47,7 +48,8 @@ impl DomainQuery {
 pub struct QueryRanking {
     /// Best first, and so those inside the field first.
     pub queries: Vec<DomainQuery>,
-    /// Best first. Unless the graph has kept the text of its URLs, there are only those with a title.
+    /// Best first. Unless the graph has kept the text of its URLs, there are only those with a
+    /// title.
     pub pages: Vec<WantedPage>,
     /// For `auto`: the text of the log, besides the field's queries.
     pub rest: Vec<OtherText>,
@@ -73,9 +75,12 @@ pub enum Purpose {
     Listing(usize),
 }
 
-/// Under `auto`, takes the bots out of a graph before it is ranked. Returns a warning if there were any.
+/// Under `auto`, takes the bots out of a graph before it is ranked. Returns a warning if there were
+/// any.
 pub fn remove_bots(graph: &mut ClickGraph, settings: &Settings) -> Option<String> {
-    (settings.scoring == Scoring::Auto).then(|| graph.remove_bots())?.warning()
+    (settings.scoring == Scoring::Auto)
+        .then(|| graph.remove_bots())?
+        .warning()
 }
 
 pub fn rank_queries(
@@ -92,13 +97,22 @@ pub fn rank_queries(
     let people = std::sync::LazyLock::new(|| graph.people_per_query());
     let may_show = |query: usize| people[query] >= settings.min_users;
     let mut warnings = seeds::diagnose(&mut scored.seeds, graph, may_show)?;
-    if scored.convergence.as_ref().is_some_and(|trace| !trace.converged) {
-        warnings.push("the ranking of queries stopped at the most iterations allowed, without converging".into());
+    if scored
+        .convergence
+        .as_ref()
+        .is_some_and(|trace| !trace.converged)
+    {
+        warnings.push(
+            "the ranking of queries stopped at the most iterations allowed, without converging"
+                .into(),
+        );
     }
 
     let has_outside = settings.scoring == Scoring::Auto && !settings.all_queries;
     let finds_boundary = has_outside && settings.domain_queries.is_none();
-    let field = finds_boundary.then(|| FieldReport::new(graph, &scored.relevance, settings)).transpose()?;
+    let field = finds_boundary
+        .then(|| FieldReport::new(graph, &scored.relevance, settings))
+        .transpose()?;
     warnings.extend(field.as_ref().and_then(FieldReport::warning));
     let size = match (&field, settings.domain_queries) {
         (Some(field), _) => field.queries as usize,
@@ -107,18 +121,29 @@ pub fn rank_queries(
         (None, None) => DEFAULT_DOMAIN_QUERIES,
     };
     let listed = match purpose {
-        Purpose::Listing(top) => settings.domain_queries.map_or(top, |most| top.min(most as usize)),
+        Purpose::Listing(top) => settings
+            .domain_queries
+            .map_or(top, |most| top.min(most as usize)),
         Purpose::Mining if finds_boundary => size.max(DEFAULT_DOMAIN_QUERIES),
         Purpose::Mining => size,
     };
-    let best = rank::best(&scored.scores, 0.0, listed, |query| graph.queries.get(query));
+    let best = rank::best(&scored.scores, 0.0, listed, |query| {
+        graph.queries.get(query)
+    });
     let inside = &best[..size.min(best.len())];
     if has_outside {
         // The user may have drawn the boundary further out.
-        inside.iter().for_each(|&(query, _)| scored.relevance[query] = scored.relevance[query].max(INSIDE));
+        inside
+            .iter()
+            .for_each(|&(query, _)| scored.relevance[query] = scored.relevance[query].max(INSIDE));
     }
 
-    let QueryScores { scores, relevance, seeds, convergence } = scored;
+    let QueryScores {
+        scores,
+        relevance,
+        seeds,
+        convergence,
+    } = scored;
     let mut ranking = QueryRanking {
         queries: describe(graph, &best, size, &relevance, settings),
         pages: Vec::new(),
@@ -129,7 +154,12 @@ pub fn rank_queries(
         warnings,
     };
     if purpose == Purpose::Mining {
-        let pages = wanted_pages(graph, &Places::new(inside, scores.len()), &relevance, settings);
+        let pages = wanted_pages(
+            graph,
+            &Places::new(inside, scores.len()),
+            &relevance,
+            settings,
+        );
         if has_outside {
             ranking.rest = rest::other_queries(graph, inside, &scores, &relevance);
         }
@@ -156,7 +186,11 @@ fn describe(
         in_field: place < size,
         relevance: relevance[query],
         searches: graph.searches[query],
-        people: if graph.has_users() { count } else { graph.searches[query] },
+        people: if graph.has_users() {
+            count
+        } else {
+            graph.searches[query]
+        },
         users: graph.has_users().then_some(some),
     };
     best.iter().zip(typists).enumerate().map(describe).collect()

@@ -53,46 +53,80 @@ impl SeedReport {
 }
 
 /// For each seed, the queries that contain it.
-pub fn containing<'a>(graph: &ClickGraph, seeds: impl Iterator<Item = &'a String>) -> Result<Vec<Vec<u32>>> {
+pub fn containing<'a>(
+    graph: &ClickGraph,
+    seeds: impl Iterator<Item = &'a String>,
+) -> Result<Vec<Vec<u32>>> {
     holders(&graph.queries, seeds)
 }
 
 /// For each seed, the queries that sent most of their clicks to pages whose titles contain it.
-pub fn titled_with<'a>(graph: &ClickGraph, seeds: impl Iterator<Item = &'a String>) -> Result<Vec<Vec<u32>>> {
+pub fn titled_with<'a>(
+    graph: &ClickGraph,
+    seeds: impl Iterator<Item = &'a String>,
+) -> Result<Vec<Vec<u32>>> {
     if graph.titles.rows.is_empty() {
         return Ok(Vec::new());
     }
     let mut clicks = vec![0.0; graph.queries.len()];
-    graph.urls.indices().iter().zip(graph.urls.data()).for_each(|(&query, count)| clicks[query as usize] += count);
+    graph
+        .urls
+        .indices()
+        .iter()
+        .zip(graph.urls.data())
+        .for_each(|(&query, count)| clicks[query as usize] += count);
     let queries_of = |titles: Vec<u32>| {
         let mut there: BTreeMap<usize, f32> = BTreeMap::new();
-        for page in titles.iter().filter_map(|&at| graph.urls.outer_view(graph.titles.rows[at as usize] as usize)) {
-            page.iter().for_each(|(query, count)| *there.entry(query).or_default() += count);
+        for page in titles.iter().filter_map(|&at| {
+            graph
+                .urls
+                .outer_view(graph.titles.rows[at as usize] as usize)
+        }) {
+            page.iter()
+                .for_each(|(query, count)| *there.entry(query).or_default() += count);
         }
-        there.into_iter().filter(|&(query, there)| 2.0 * there > clicks[query]).map(|(query, _)| query as u32).collect()
+        there
+            .into_iter()
+            .filter(|&(query, there)| 2.0 * there > clicks[query])
+            .map(|(query, _)| query as u32)
+            .collect()
     };
-    Ok(holders(&graph.titles.texts, seeds)?.into_iter().map(queries_of).collect())
+    Ok(holders(&graph.titles.texts, seeds)?
+        .into_iter()
+        .map(queries_of)
+        .collect())
 }
 
 /// For each seed, the places of the texts that contain it.
 fn holders<'a>(texts: &Strings, seeds: impl Iterator<Item = &'a String>) -> Result<Vec<Vec<u32>>> {
     let seeds: Vec<String> = seeds.map(|seed| fold(seed)).collect();
-    // The prefilter takes the bytes of Chinese characters for rare, and so stops at nearly all of them.
+    // The prefilter takes the bytes of Chinese characters for rare, and so stops at nearly all of
+    // them.
     let automaton = AhoCorasick::builder().prefilter(false).build(&seeds);
-    let automaton =
-        automaton.map_err(|error| Code::LimitExceeded.because(format!("the seeds are too long: {error}")))?;
+    let automaton = automaton
+        .map_err(|error| Code::LimitExceeded.because(format!("the seeds are too long: {error}")))?;
     let places = (0..if seeds.is_empty() { 0 } else { texts.len() }).into_par_iter();
-    let matches = places.fold(<(String, Vec<_>)>::default, |(mut folded, mut found), place| {
-        fold_into(texts.get(place), &mut folded);
-        if !automaton.is_match(&folded) {
-            return (folded, found);
-        }
-        let whole = automaton.find_overlapping_iter(&folded).filter(|at| is_whole(&folded, at.start(), at.end()));
-        found.extend(whole.map(|at| (at.pattern().as_usize(), place as u32)));
-        (folded, found)
-    });
+    let matches = places.fold(
+        <(String, Vec<_>)>::default,
+        |(mut folded, mut found), place| {
+            fold_into(texts.get(place), &mut folded);
+            if !automaton.is_match(&folded) {
+                return (folded, found);
+            }
+            let whole = automaton
+                .find_overlapping_iter(&folded)
+                .filter(|at| is_whole(&folded, at.start(), at.end()));
+            found.extend(whole.map(|at| (at.pattern().as_usize(), place as u32)));
+            (folded, found)
+        },
+    );
     let mut by_seed = vec![Vec::new(); seeds.len()];
-    for (seed, place) in matches.map(|(_, found)| found).collect::<Vec<_>>().into_iter().flatten() {
+    for (seed, place) in matches
+        .map(|(_, found)| found)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .flatten()
+    {
         if by_seed[seed].last() != Some(&place) {
             by_seed[seed].push(place);
         }
@@ -100,34 +134,50 @@ fn holders<'a>(texts: &Strings, seeds: impl Iterator<Item = &'a String>) -> Resu
     Ok(by_seed)
 }
 
-/// Adds suggestions, from the queries that `may_show` allows, and returns warnings; or fails if no seed is usable.
+/// Adds suggestions, from the queries that `may_show` allows, and returns warnings; or fails if no
+/// seed is usable.
 pub fn diagnose(
     reports: &mut [SeedReport],
     graph: &ClickGraph,
     may_show: impl Fn(usize) -> bool + Sync,
 ) -> Result<Vec<String>> {
-    for report in reports.iter_mut().filter(|report| !report.is_usable()).take(SEEDS_WITH_SUGGESTIONS) {
+    for report in reports
+        .iter_mut()
+        .filter(|report| !report.is_usable())
+        .take(SEEDS_WITH_SUGGESTIONS)
+    {
         report.suggestions = resembling(&report.seed, graph, &may_show);
     }
     let describe = |status, problem: &str| {
-        let named: Vec<String> =
-            reports.iter().filter(|report| report.status == status).map(name_with_suggestions).collect();
+        let named: Vec<String> = reports
+            .iter()
+            .filter(|report| report.status == status)
+            .map(name_with_suggestions)
+            .collect();
         let more = named
             .len()
             .checked_sub(NAMED_IN_A_MESSAGE + 1)
             .map_or(String::new(), |more| format!(" and {} more", more + 1));
-        (!named.is_empty())
-            .then(|| format!("{problem}: {}{more}", named[..named.len().min(NAMED_IN_A_MESSAGE)].join("; ")))
+        (!named.is_empty()).then(|| {
+            format!(
+                "{problem}: {}{more}",
+                named[..named.len().min(NAMED_IN_A_MESSAGE)].join("; ")
+            )
+        })
     };
     let missing = describe(SeedStatus::Missing, "seeds missing from the log");
-    let isolated =
-        describe(SeedStatus::Isolated, "seeds isolated in the log, sharing no user or URL with another query");
+    let isolated = describe(
+        SeedStatus::Isolated,
+        "seeds isolated in the log, sharing no user or URL with another query",
+    );
     let warnings: Vec<String> = missing.into_iter().chain(isolated).collect();
     if reports.is_empty() || reports.iter().any(SeedReport::is_usable) {
         return Ok(warnings);
     }
-    Err(Code::NoUsableSeeds
-        .because(format!("no seed is usable, so choose some that the log holds. {}", warnings.join(". "))))
+    Err(Code::NoUsableSeeds.because(format!(
+        "no seed is usable, so choose some that the log holds. {}",
+        warnings.join(". ")
+    )))
 }
 
 fn name_with_suggestions(report: &SeedReport) -> String {
@@ -137,11 +187,18 @@ fn name_with_suggestions(report: &SeedReport) -> String {
     }
 }
 
-/// The queries closest to a seed by the Dice coefficient of their characters and pairs of characters.
-fn resembling(seed: &str, graph: &ClickGraph, may_show: &(impl Fn(usize) -> bool + Sync)) -> Vec<String> {
+/// The queries closest to a seed by the Dice coefficient of their characters and pairs of
+/// characters.
+fn resembling(
+    seed: &str,
+    graph: &ClickGraph,
+    may_show: &(impl Fn(usize) -> bool + Sync),
+) -> Vec<String> {
     // A single letter says nothing of a word, where a single Chinese character does.
     fn grams(text: &str) -> impl Iterator<Item = (char, char)> {
-        text.chars().zip(text.chars().skip(1)).chain(text.chars().filter(|c| !c.is_ascii()).map(|c| (c, '\0')))
+        text.chars()
+            .zip(text.chars().skip(1))
+            .chain(text.chars().filter(|c| !c.is_ascii()).map(|c| (c, '\0')))
     }
     let seed = fold(seed);
     let mut wanted: Vec<_> = grams(&seed).collect();
@@ -151,11 +208,19 @@ fn resembling(seed: &str, graph: &ClickGraph, may_show: &(impl Fn(usize) -> bool
             return 0.0;
         }
         fold_into(graph.queries.get(query), folded);
-        let shared = grams(folded).filter(|gram| wanted.binary_search(gram).is_ok()).count().min(wanted.len());
+        let shared = grams(folded)
+            .filter(|gram| wanted.binary_search(gram).is_ok())
+            .count()
+            .min(wanted.len());
         let dice = 2.0 * shared as f64 / (wanted.len() + grams(folded).count()).max(1) as f64;
         if *folded == seed { 0.0 } else { dice }
     };
-    let scores: Vec<f64> = (0..graph.queries.len()).into_par_iter().map_init(String::new, closeness).collect();
+    let scores: Vec<f64> = (0..graph.queries.len())
+        .into_par_iter()
+        .map_init(String::new, closeness)
+        .collect();
     let best = rank::best(&scores, 0.3, SUGGESTIONS, |query| graph.queries.get(query));
-    best.into_iter().map(|(query, _)| graph.queries.get(query).to_owned()).collect()
+    best.into_iter()
+        .map(|(query, _)| graph.queries.get(query).to_owned())
+        .collect()
 }

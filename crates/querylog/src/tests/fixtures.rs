@@ -13,7 +13,9 @@ pub type Table = Vec<Vec<String>>;
 
 /// Rows on lines, and cells between bars.
 pub fn table(text: &str) -> Table {
-    text.lines().map(|line| line.split('|').map(String::from).collect()).collect()
+    text.lines()
+        .map(|line| line.split('|').map(String::from).collect())
+        .collect()
 }
 
 pub fn tsv(rows: &Table) -> String {
@@ -22,9 +24,12 @@ pub fn tsv(rows: &Table) -> String {
 
 /// Quoted only where needed, with CRLF, as spreadsheets save it.
 pub fn csv(rows: &Table, separator: u8) -> String {
-    let mut writer =
-        csv::WriterBuilder::new().delimiter(separator).terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-    rows.iter().for_each(|row| writer.write_record(row).unwrap());
+    let mut writer = csv::WriterBuilder::new()
+        .delimiter(separator)
+        .terminator(csv::Terminator::CRLF)
+        .from_writer(Vec::new());
+    rows.iter()
+        .for_each(|row| writer.write_record(row).unwrap());
     String::from_utf8(writer.into_inner().unwrap()).unwrap()
 }
 
@@ -32,7 +37,11 @@ pub fn csv(rows: &Table, separator: u8) -> String {
 pub fn objects(rows: &Table) -> Vec<Value> {
     let object = |row: &Vec<String>| {
         let cells = rows[0].iter().zip(row).filter(|(_, cell)| !cell.is_empty());
-        Value::Object(cells.map(|(key, cell)| (key.clone(), cell.as_str().into())).collect::<Map<_, _>>())
+        Value::Object(
+            cells
+                .map(|(key, cell)| (key.clone(), cell.as_str().into()))
+                .collect::<Map<_, _>>(),
+        )
     };
     rows[1..].iter().map(object).collect()
 }
@@ -48,7 +57,9 @@ pub fn xlsx(sheets: &[&Table]) -> Vec<u8> {
         for (row, at) in rows.iter().zip(0..) {
             for (cell, column) in row.iter().zip(0..) {
                 match cell.parse::<u32>() {
-                    Ok(number) if number.to_string() == *cell => sheet.write_number(at, column, number).unwrap(),
+                    Ok(number) if number.to_string() == *cell => {
+                        sheet.write_number(at, column, number).unwrap()
+                    }
                     _ => sheet.write_string(at, column, cell).unwrap(),
                 };
             }
@@ -58,15 +69,23 @@ pub fn xlsx(sheets: &[&Table]) -> Vec<u8> {
 }
 
 pub fn parquet(rows: &Table) -> Vec<u8> {
-    let fields: String = rows[0].iter().map(|name| format!("required binary {name} (UTF8);")).collect();
+    let fields: String = rows[0]
+        .iter()
+        .map(|name| format!("required binary {name} (UTF8);"))
+        .collect();
     let schema = Arc::new(parse_message_type(&format!("message log {{ {fields} }}")).unwrap());
-    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::new(WriterProperties::default())).unwrap();
+    let mut writer =
+        SerializedFileWriter::new(Vec::new(), schema, Arc::new(WriterProperties::default()))
+            .unwrap();
     for run in rows[1..].chunks(500) {
         let mut group = writer.next_row_group().unwrap();
         for at in 0..rows[0].len() {
             let cells: Vec<ByteArray> = run.iter().map(|row| row[at].as_str().into()).collect();
             let mut column = group.next_column().unwrap().unwrap();
-            column.typed::<ByteArrayType>().write_batch(&cells, None, None).unwrap();
+            column
+                .typed::<ByteArrayType>()
+                .write_batch(&cells, None, None)
+                .unwrap();
             column.close().unwrap();
         }
         group.close().unwrap();
@@ -75,7 +94,11 @@ pub fn parquet(rows: &Table) -> Vec<u8> {
 }
 
 pub fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(bytes_of).collect()
+    [0xFEFF]
+        .into_iter()
+        .chain(text.encode_utf16())
+        .flat_map(bytes_of)
+        .collect()
 }
 
 pub const UBI_QUERIES: &str = r#"{"index": {"_index": "ubi_queries"}}

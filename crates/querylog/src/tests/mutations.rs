@@ -9,24 +9,68 @@ use super::{fixtures::*, *};
 use crate::{DateFilter, chunks};
 
 fn check(bytes: &[u8]) {
-    let limits = Limits { max_log: ByteSize::mb(1), max_corpus: ByteSize::mb(1), ..Limits::DEFAULT };
-    let since = "2006-03-02".parse().ok().filter(|_| bytes.len().is_multiple_of(3));
-    let options = ReadOptions { dates: DateFilter { since, ..DateFilter::default() }, ..ReadOptions::default() };
+    let limits = Limits {
+        max_log: ByteSize::mb(1),
+        max_corpus: ByteSize::mb(1),
+        ..Limits::DEFAULT
+    };
+    let since = "2006-03-02"
+        .parse()
+        .ok()
+        .filter(|_| bytes.len().is_multiple_of(3));
+    let options = ReadOptions {
+        dates: DateFilter {
+            since,
+            ..DateFilter::default()
+        },
+        ..ReadOptions::default()
+    };
     let (graph, report) = match read_files(&[bytes], &options, &limits) {
         Ok(log) => log,
-        Err(error) => return assert!(matches!(error.code, Code::UnreadableInput | Code::LimitExceeded), "{error}"),
+        Err(error) => {
+            return assert!(
+                matches!(error.code, Code::UnreadableInput | Code::LimitExceeded),
+                "{error}"
+            );
+        }
     };
-    assert_eq!(check_start(Input::new("log", bytes), &options, &limits), Ok(()));
+    assert_eq!(
+        check_start(Input::new("log", bytes), &options, &limits),
+        Ok(())
+    );
     for (at, query) in graph.queries.iter().enumerate() {
-        assert!(!fold(query).is_empty() && query == one_line(query) && !query.contains('\u{FFFD}'), "{query:?}");
+        assert!(
+            !fold(query).is_empty() && query == one_line(query) && !query.contains('\u{FFFD}'),
+            "{query:?}"
+        );
         assert_eq!(graph.find(query), Some(at), "{query:?}");
     }
     let kept = report.rows_read - report.rows_skipped;
-    assert!([report.queries, report.users, report.urls].iter().all(|&count| count <= kept), "{report}");
-    assert!(graph.urls.data().iter().chain(graph.users.data()).all(|&count| count >= 1.0));
-    assert!(report.files[0].skipped.iter().all(|skipped| skipped.first_lines.is_sorted_by(|a, b| a < b)));
+    assert!(
+        [report.queries, report.users, report.urls]
+            .iter()
+            .all(|&count| count <= kept),
+        "{report}"
+    );
+    assert!(
+        graph
+            .urls
+            .data()
+            .iter()
+            .chain(graph.users.data())
+            .all(|&count| count >= 1.0)
+    );
+    assert!(
+        report.files[0]
+            .skipped
+            .iter()
+            .all(|skipped| skipped.first_lines.is_sorted_by(|a, b| a < b))
+    );
     if bytes.len().is_multiple_of(8) {
-        assert_eq!(chunks::decode(chunks::FORMAT_VERSION, &encode(&graph), true).unwrap(), graph);
+        assert_eq!(
+            chunks::decode(chunks::FORMAT_VERSION, &encode(&graph), true).unwrap(),
+            graph
+        );
     }
 }
 
@@ -40,8 +84,7 @@ fn rows() -> Table {
 #[test]
 fn damaged_delimited_logs_stay_sound() {
     let sogou = "00:00:01\t07\t[稻飞虱+c++]\t1 1\tclick.cpc.sogou.com/b?url=a.example/\n".repeat(3);
-    let aol =
-        "AnonID|Query|QueryTime|ItemRank|ClickURL\n1|rice|2006-03-02 07:17:12\n2|oats|2006-03-03|1|http://a.example";
+    let aol = "AnonID|Query|QueryTime|ItemRank|ClickURL\n1|rice|2006-03-02 07:17:12\n2|oats|2006-03-03|1|http://a.example";
     let samples = [
         tsv(&rows()).into(),
         csv(&rows(), b',').into(),
@@ -59,6 +102,11 @@ fn damaged_json_logs_stay_sound() {
     let objects = objects(&rows());
     let ubi = [UBI_QUERIES, UBI_EVENTS].concat();
     let array = format!("[{}]", ubi.trim().replace('\n', ","));
-    let samples = [json_lines(&objects), serde_json::to_string_pretty(&objects).unwrap(), ubi, array];
+    let samples = [
+        json_lines(&objects),
+        serde_json::to_string_pretty(&objects).unwrap(),
+        ubi,
+        array,
+    ];
     fuzz(&samples.map(Vec::from), |_, bytes| check(bytes));
 }

@@ -31,26 +31,46 @@ fn line_numbers_hold_across_blocks_and_cells_of_several_lines() {
     let run = "\"brown\nrust\",/a\r\n\r\n".repeat(20_000) + "broken\r\n";
     let log = log(format!("query,url\r\n{}", run.repeat(2)));
     assert_eq!(clicks(&log), ["brown rust > /a ×40000"]);
-    assert_eq!(skips(&log), [(SkipReason::WrongColumns, &[60_002, 120_003][..])]);
+    assert_eq!(
+        skips(&log),
+        [(SkipReason::WrongColumns, &[60_002, 120_003][..])]
+    );
 }
 
 #[test]
 fn a_utf8_log_with_a_few_broken_bytes_stays_utf8() {
-    let log = log([b"query\turl\n\xE7\xA8\t/a\n", "稻飞虱\t/b\n".repeat(20).as_bytes(), b"caf\xE9\t/c\n"].concat());
-    assert_eq!((clicks(&log), &*log.1.files[0].encoding), (vec!["稻飞虱 > /b ×20".into()], "UTF-8"));
+    let log = log([
+        b"query\turl\n\xE7\xA8\t/a\n",
+        "稻飞虱\t/b\n".repeat(20).as_bytes(),
+        b"caf\xE9\t/c\n",
+    ]
+    .concat());
+    assert_eq!(
+        (clicks(&log), &*log.1.files[0].encoding),
+        (vec!["稻飞虱 > /b ×20".into()], "UTF-8")
+    );
     assert_eq!(skips(&log), [(SkipReason::BrokenBytes, &[2, 23][..])]);
 }
 
 #[test]
 fn a_gbk_log_whose_first_megabytes_are_ascii_is_read() {
-    let text = format!("query\tnote\n{}稻飞虱的防治\t\n", format!("rice\t{}\n", "x".repeat(1000)).repeat(4000));
+    let text = format!(
+        "query\tnote\n{}稻飞虱的防治\t\n",
+        format!("rice\t{}\n", "x".repeat(1000)).repeat(4000)
+    );
     let log = log(GBK.encode(&text).0);
-    assert_eq!((clicks(&log), &*log.1.files[0].encoding), (vec!["rice".into(), "稻飞虱的防治".into()], "GBK"));
+    assert_eq!(
+        (clicks(&log), &*log.1.files[0].encoding),
+        (vec!["rice".into(), "稻飞虱的防治".into()], "GBK")
+    );
 }
 
 #[test]
 fn an_escaped_nul_is_a_broken_byte() {
-    assert_eq!(skips(&log("{\"query\": \"a\"}\n{\"query\": \"\\u0000\"}")), [(SkipReason::BrokenBytes, &[2][..])]);
+    assert_eq!(
+        skips(&log("{\"query\": \"a\"}\n{\"query\": \"\\u0000\"}")),
+        [(SkipReason::BrokenBytes, &[2][..])]
+    );
 }
 
 #[test]
@@ -62,32 +82,60 @@ fn a_file_that_is_no_log_is_refused_with_the_remedy() {
         (b"ann,rice,/a\n", "set the option columns"),
         (b"query,keyword\nrice,oats", "as in query=1"),
         (b"query,target\nrice,http://a.example/", "url=2"),
-        (b"query,url\nrice,/a\noats\nrye", "wrong number of columns (lines 3, 4)"),
+        (
+            b"query,url\nrice,/a\noats\nrye",
+            "wrong number of columns (lines 3, 4)",
+        ),
         (b"[{\"query\": \"rice\"},\n{", "invalid on line 2"),
         (b"\xFD7zXZ\0\0\x04", "xz"),
-        (&zip(&[("a.zip", &zip(&[("a.csv", b"query\nrice")]))]), "unpack it"),
+        (
+            &zip(&[("a.zip", &zip(&[("a.csv", b"query\nrice")]))]),
+            "unpack it",
+        ),
         (&xlsx(&[&sound])[..900], "archive cannot be read"),
         (&parquet(&sound)[..60], "Parquet file cannot be read"),
         (&gzip(tsv(&sound).as_bytes())[..20], "cut short"),
     ];
     for (bytes, remedy) in files {
-        assert_refused(read_with(bytes, &ReadOptions::default()), Code::UnreadableInput, remedy);
+        assert_refused(
+            read_with(bytes, &ReadOptions::default()),
+            Code::UnreadableInput,
+            remedy,
+        );
     }
 }
 
 #[test]
 fn the_start_of_a_long_file_is_enough_to_refuse_it() {
-    let check = |bytes: &[u8]| check_start(Input::new("log", bytes), &ReadOptions::default(), &Limits::DEFAULT);
+    let check = |bytes: &[u8]| {
+        check_start(
+            Input::new("log", bytes),
+            &ReadOptions::default(),
+            &Limits::DEFAULT,
+        )
+    };
     let rows = "稻飞虱,/a\n".repeat(40_000);
-    assert!(check(rows.as_bytes()).unwrap_err().detail.contains("not recognised"));
+    assert!(
+        check(rows.as_bytes())
+            .unwrap_err()
+            .detail
+            .contains("not recognised")
+    );
     for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
-        assert_eq!(check(&utf16(&format!("query,url\n{rows}"), bytes_of)), Ok(()));
+        assert_eq!(
+            check(&utf16(&format!("query,url\n{rows}"), bytes_of)),
+            Ok(())
+        );
     }
 }
 
 #[test]
 fn an_archive_gives_every_file_of_the_user_and_no_other() {
-    let files: [(&str, &[u8]); 4] =
-        [("./a.csv", b"query\nrice"), ("b/c.csv", b"query\noats"), ("~$a.xlsx", b"\0\0"), ("b/.DS_Store", b"\0\0")];
+    let files: [(&str, &[u8]); 4] = [
+        ("./a.csv", b"query\nrice"),
+        ("b/c.csv", b"query\noats"),
+        ("~$a.xlsx", b"\0\0"),
+        ("b/.DS_Store", b"\0\0"),
+    ];
     assert_eq!(clicks(&log(zip(&files))), ["oats", "rice"]);
 }

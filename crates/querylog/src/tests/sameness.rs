@@ -1,5 +1,5 @@
-//! The same clicks give the same ranking in every layout, container, encoding, row order and compression, and on any
-//! number of threads.
+//! The same clicks give the same ranking in every layout, container, encoding, row order and
+//! compression, and on any number of threads.
 
 use encoding_rs::{BIG5, GB18030, WINDOWS_1252};
 use serde_json::{Value, json};
@@ -9,8 +9,26 @@ use termsift_rank::Spreading;
 use super::{fixtures::*, *};
 use crate::ranking::{Purpose, QueryRanking, Scoring, Settings, rank_queries};
 
-const CHINESE: [&str; 8] = ["水稻", "防治方法", "小麥價格", "農藥的使用", "c++", "玉米", "\"有機\"", "2,4-D"];
-const WESTERN: [&str; 8] = ["rice", "café", "Café", "crème brûlée", "c++", "rider’s", "\"organic\"", "2,4-D; salt"];
+const CHINESE: [&str; 8] = [
+    "水稻",
+    "防治方法",
+    "小麥價格",
+    "農藥的使用",
+    "c++",
+    "玉米",
+    "\"有機\"",
+    "2,4-D",
+];
+const WESTERN: [&str; 8] = [
+    "rice",
+    "café",
+    "Café",
+    "crème brûlée",
+    "c++",
+    "rider’s",
+    "\"organic\"",
+    "2,4-D; salt",
+];
 
 struct Random(u64);
 
@@ -27,13 +45,22 @@ fn simulate(random: &mut Random, words: [&str; 8], rows: usize) -> Table {
         let first = random.below(8);
         let second = random.below(8);
         let page = random.below(3);
-        let url = format!("http://site{first}.example/{}/{}", "path".repeat(15), second / 2 + page);
-        vec![format!("{:04}", random.below(rows / 3)), format!("{} {}", words[first], words[second]), url]
+        let url = format!(
+            "http://site{first}.example/{}/{}",
+            "path".repeat(15),
+            second / 2 + page
+        );
+        vec![
+            format!("{:04}", random.below(rows / 3)),
+            format!("{} {}", words[first], words[second]),
+            url,
+        ]
     };
     (0..rows).map(|_| row()).collect()
 }
 
-/// The rows under a header, if there is one, with `$u`, `$q`, `$p` and `$l` for user, query, query with pluses and link.
+/// The rows under a header, if there is one, with `$u`, `$q`, `$p` and `$l` for user, query, query
+/// with pluses and link.
 fn lay_out(rows: &Table, header: &str, pattern: &str) -> Table {
     let cell = |row: &[String], pattern: &str| match pattern {
         "$u" => row[0].clone(),
@@ -44,15 +71,20 @@ fn lay_out(rows: &Table, header: &str, pattern: &str) -> Table {
     };
     table(header)
         .into_iter()
-        .chain(rows.iter().map(|row| pattern.split('|').map(|part| cell(row, part)).collect()))
+        .chain(
+            rows.iter()
+                .map(|row| pattern.split('|').map(|part| cell(row, part)).collect()),
+        )
         .collect()
 }
 
 fn ubi(rows: &Table) -> Vec<Value> {
     let pair = |(row, id): (&Vec<String>, u32)| {
-        let click =
-            json!({"action_name": "click", "query_id": id, "event_attributes": {"object": {"object_id": row[2]}}});
-        [click, json!({"query_id": id, "client_id": row[0], "user_query": row[1]})]
+        let click = json!({"action_name": "click", "query_id": id, "event_attributes": {"object": {"object_id": row[2]}}});
+        [
+            click,
+            json!({"query_id": id, "client_id": row[0], "user_query": row[1]}),
+        ]
     };
     rows.iter().zip(0..).flat_map(pair).collect()
 }
@@ -76,7 +108,13 @@ const WITH_USERS: &[Form] = &[
     Form::Text(|rows| tsv(&lay_out(rows, "", "$u|$p|1 1|$l"))),
     Form::Text(|rows| tsv(&lay_out(rows, "", "00:00:01|$u|$p|1 1|$l"))),
     Form::Text(|rows| tsv(&lay_out(rows, "", "20111230000005|$u|$q|1|1|$l"))),
-    Form::Text(|rows| tsv(&lay_out(rows, "AnonID|Query|QueryTime|ItemRank|ClickURL", "$u|$q|2006-03-01|1|$l"))),
+    Form::Text(|rows| {
+        tsv(&lay_out(
+            rows,
+            "AnonID|Query|QueryTime|ItemRank|ClickURL",
+            "$u|$q|2006-03-01|1|$l",
+        ))
+    }),
     Form::Text(|rows| json_lines(&ubi(rows))),
     Form::Binary(|rows| xlsx(&[&plain(rows)])),
     Form::Binary(|rows| parquet(&plain(rows))),
@@ -85,7 +123,12 @@ const WITH_USERS: &[Form] = &[
 const WITHOUT_USERS: &[Form] = &[
     Form::Text(|rows| tsv(&lay_out(rows, "query|url", "$q|$l"))),
     Form::Text(|rows| tsv(&lay_out(rows, "", "1|$q|D1|$l"))),
-    Form::Text(|rows| csv(&lay_out(rows, "query|page|clicks|impressions", "$q|$l|1|9"), b',')),
+    Form::Text(|rows| {
+        csv(
+            &lay_out(rows, "query|page|clicks|impressions", "$q|$l|1|9"),
+            b',',
+        )
+    }),
 ];
 
 fn write(form: &Form, rows: &Table, is_chinese: bool, random: &mut Random) -> Vec<u8> {
@@ -118,8 +161,20 @@ fn ranking(bytes: &[u8], seed: &str, threads: usize) -> QueryRanking {
         domain_queries: None,
         min_users: 3,
     };
-    let rank = || rank_queries(&log(bytes).0, &settings, Purpose::Mining, &Progress::default()).unwrap();
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(rank)
+    let rank = || {
+        rank_queries(
+            &log(bytes).0,
+            &settings,
+            Purpose::Mining,
+            &Progress::default(),
+        )
+        .unwrap()
+    };
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .unwrap()
+        .install(rank)
 }
 
 #[test]
@@ -128,15 +183,27 @@ fn every_form_of_a_log_gives_the_same_ranking() {
     for (seed, size) in (0..12).map(|seed| (seed, 150)).chain([(12, 8000)]) {
         let mut random = Random(seed);
         let is_chinese = seed % 2 == 0;
-        let mut rows = simulate(&mut random, if is_chinese { CHINESE } else { WESTERN }, size);
+        let mut rows = simulate(
+            &mut random,
+            if is_chinese { CHINESE } else { WESTERN },
+            size,
+        );
         let query = rows[0][1].clone();
         for forms in [WITH_USERS, WITHOUT_USERS] {
             let expected = ranking(&write(&forms[0], &rows, is_chinese, &mut random), &query, 1);
             assert!(expected.queries.len() > 1);
             for (number, form) in forms.iter().enumerate() {
                 rows.sort_by_cached_key(|_| random.below(usize::MAX));
-                let found = ranking(&write(form, &rows, is_chinese, &mut random), &query, 1 + random.below(4));
-                assert!(found == expected, "seed {seed}, form {number} of {}", forms.len());
+                let found = ranking(
+                    &write(form, &rows, is_chinese, &mut random),
+                    &query,
+                    1 + random.below(4),
+                );
+                assert!(
+                    found == expected,
+                    "seed {seed}, form {number} of {}",
+                    forms.len()
+                );
             }
         }
     }

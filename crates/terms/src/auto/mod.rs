@@ -1,9 +1,10 @@
-//! The `auto` method's terms: a learned termhood, weighed by how much of each candidate is in the field.
+//! The `auto` method's terms: a learned termhood, weighed by how much of each candidate is in the
+//! field.
 //!
-//! `text` prepares the tokens, with `names`, `plurals` and `compounds`, and for queries `codes` and `misspellings`.
-//! `shapes` finds the candidates. `termhood` runs the model on their `features`, their `spelling` and their
-//! `relatives`. `relevance` weighs the text, `searches`, `typed` and `site_names` add what a log says, and `abbreviations` and
-//! `headings` merge entries.
+//! `text` prepares the tokens, with `names`, `plurals` and `compounds`, and for queries `codes` and
+//! `misspellings`. `shapes` finds the candidates. `termhood` runs the model on their `features`,
+//! their `spelling` and their `relatives`. `relevance` weighs the text, `searches`, `typed` and
+//! `site_names` add what a log says, and `abbreviations` and `headings` merge entries.
 
 mod abbreviations;
 mod codes;

@@ -1,13 +1,21 @@
-//! The named parts of a score, in log-odds, and the rules that leave a candidate out. All are set by hand.
+//! The named parts of a score, in log-odds, and the rules that leave a candidate out. All are set
+//! by hand.
 
 use termsift_input::error::{Code, Result};
 
 use super::{relatives::LIST_PRIOR, searches::Use, termhood::AllFeatures, typed::Typed};
 
-pub const NAMES: [&str; 6] = ["termhood", "frequency", "form", "relevance", "searches", "dictionary"];
+pub const NAMES: [&str; 6] = [
+    "termhood",
+    "frequency",
+    "form",
+    "relevance",
+    "searches",
+    "dictionary",
+];
 
-/// The weights that differ between models. They make up for what the training sets, whose fields are small and mixed,
-/// say too little about.
+/// The weights that differ between models. They make up for what the training sets, whose fields
+/// are small and mixed, say too little about.
 pub struct Weights {
     /// The name of the model that they go with.
     model: &'static str,
@@ -51,7 +59,9 @@ const WEIGHTS: &[Weights] = &[
 impl Weights {
     pub fn of(model: &str) -> Result<&'static Self> {
         let found = WEIGHTS.iter().find(|weights| weights.model == model);
-        found.ok_or_else(|| Code::Internal.because(format!("the model {model} has no hand-set weights")))
+        found.ok_or_else(|| {
+            Code::Internal.because(format!("the model {model} has no hand-set weights"))
+        })
     }
 }
 
@@ -66,18 +76,20 @@ const KNOWN: f32 = 5.0;
 /// The weight of the logarithm of the share of its passages that is in the field.
 const PASSAGES: f32 = 2.0;
 
-/// The weights of the logarithms of the people who typed it alone, and without its commonest neighbour.
+/// The weights of the logarithms of the people who typed it alone, and without its commonest
+/// neighbour.
 const ALONE: f32 = 0.7;
 const FREE: f32 = 0.4;
 /// Where only pages are mined, the weight of the logarithm of all who searched for it.
 const SEARCHED: f32 = 0.1;
-/// The least termhood of a phrase that only the log has, unless several people typed it alone. Titles string phrases
-/// together with nothing between them, so a piece of one must look better.
+/// The least termhood of a phrase that only the log has, unless several people typed it alone.
+/// Titles string phrases together with nothing between them, so a piece of one must look better.
 const LEAST_PHRASE: f32 = -2.0;
 const LEAST_PIECE_OF_TITLE: f32 = 0.0;
 
-/// The logarithm of occurrences in a million of general text above which a word is an everyday one. Such a word is no
-/// term if the log has it in only one phrase, as it has "effects" in "side effects".
+/// The logarithm of occurrences in a million of general text above which a word is an everyday one.
+/// Such a word is no term if the log has it in only one phrase, as it has "effects" in "side
+/// effects".
 const EVERYDAY: f32 = 3.0;
 
 /// How the share of a term's use in the whole log that lies inside the field is scored.
@@ -92,9 +104,19 @@ struct ShareRule {
 }
 
 /// For a term that only the log has, the log is all the evidence.
-const ONLY_LOGGED: ShareRule = ShareRule { weight: 4.0, least: 0.6, assumed_uses: 0.0, assumed_relevance: 0.0 };
+const ONLY_LOGGED: ShareRule = ShareRule {
+    weight: 4.0,
+    least: 0.6,
+    assumed_uses: 0.0,
+    assumed_relevance: 0.0,
+};
 /// A term on the field's pages is doubted only if the log clearly puts it elsewhere.
-const ON_PAGES: ShareRule = ShareRule { weight: 0.5, least: 0.1, assumed_uses: 2.0, assumed_relevance: 1.4 };
+const ON_PAGES: ShareRule = ShareRule {
+    weight: 0.5,
+    least: 0.1,
+    assumed_uses: 2.0,
+    assumed_relevance: 1.4,
+};
 
 /// All that is known of one candidate.
 pub struct Facts<'a> {
@@ -118,26 +140,46 @@ impl Facts<'_> {
     /// In the order of `NAMES`.
     pub fn parts(&self) -> [f32; NAMES.len()] {
         let known = if self.is_known { KNOWN } else { 0.0 };
-        [self.termhood(), self.frequency(), self.form(), self.relevance(), self.searches(), known]
+        [
+            self.termhood(),
+            self.frequency(),
+            self.form(),
+            self.relevance(),
+            self.searches(),
+            known,
+        ]
     }
 
     /// Whether it is left out whatever its score, as a fragment or as a term of other fields.
     pub fn is_excluded(&self) -> bool {
-        let is_elsewhere = self.log_share().is_some_and(|share| share < self.share_rule().least);
+        let is_elsewhere = self
+            .log_share()
+            .is_some_and(|share| share < self.share_rule().least);
         !self.is_known && (is_elsewhere || self.is_fragment())
     }
 
     fn is_fragment(&self) -> bool {
-        let Some(typed) = self.typed.filter(|_| self.is_only_logged) else { return false };
+        let Some(typed) = self.typed.filter(|_| self.is_only_logged) else {
+            return false;
+        };
         let is_phrase = self.features.own.form.words > 1.0;
-        let least = if typed.is_titled && typed.is_enclosed { LEAST_PIECE_OF_TITLE } else { LEAST_PHRASE };
+        let least = if typed.is_titled && typed.is_enclosed {
+            LEAST_PIECE_OF_TITLE
+        } else {
+            LEAST_PHRASE
+        };
         let is_everyday = self.features.own.rarity.word_general.first > EVERYDAY;
-        let is_poor = if is_phrase { self.logit < least } else { typed.is_enclosed && is_everyday };
+        let is_poor = if is_phrase {
+            self.logit < least
+        } else {
+            typed.is_enclosed && is_everyday
+        };
         typed.is_fragment || (is_poor && typed.alone < 2)
     }
 
     fn log_alone(&self) -> f32 {
-        self.typed.map_or(0.0, |typed| (typed.alone.max(1) as f32).ln())
+        self.typed
+            .map_or(0.0, |typed| (typed.alone.max(1) as f32).ln())
     }
 
     /// The model knows prose. The more people type a string by itself, the less its opinion counts.
@@ -146,7 +188,10 @@ impl Facts<'_> {
     }
 
     fn frequency(&self) -> f32 {
-        let count = self.typed.filter(|_| self.is_only_logged).map_or(self.count, |typed| typed.count.min(self.count));
+        let count = self
+            .typed
+            .filter(|_| self.is_only_logged)
+            .map_or(self.count, |typed| typed.count.min(self.count));
         if count > 1 || self.log_alone() > 0.0 {
             self.weights.log_frequency * (count as f32).ln()
         } else {
@@ -156,11 +201,16 @@ impl Facts<'_> {
 
     fn form(&self) -> f32 {
         let form = form(self.weights, self.features);
-        if self.is_adopted() { form.max(ADOPTED - self.termhood()) } else { form }
+        if self.is_adopted() {
+            form.max(ADOPTED - self.termhood())
+        } else {
+            form
+        }
     }
 
-    /// Whether it is an everyday noun that this text uses as a term, as a manual of Unix does 进程: frequent, ten times
-    /// as common as in general text, and the head of several longer candidates. The model doubts everyday words.
+    /// Whether it is an everyday noun that this text uses as a term, as a manual of Unix does 进程:
+    /// frequent, ten times as common as in general text, and the head of several longer candidates.
+    /// The model doubts everyday words.
     fn is_adopted(&self) -> bool {
         let features = &self.features.own;
         !self.is_only_logged
@@ -172,20 +222,31 @@ impl Facts<'_> {
     }
 
     fn share_rule(&self) -> ShareRule {
-        if self.is_only_logged { ONLY_LOGGED } else { ON_PAGES }
+        if self.is_only_logged {
+            ONLY_LOGGED
+        } else {
+            ON_PAGES
+        }
     }
 
     /// The mean relevance of the queries and titles that hold it, in the whole log.
     fn log_share(&self) -> Option<f32> {
-        let Use { texts, relevance, .. } = self.in_log?;
+        let Use {
+            texts, relevance, ..
+        } = self.in_log?;
         let rule = self.share_rule();
         let uses = texts + rule.assumed_uses;
         (uses > 0.0).then(|| (relevance + rule.assumed_relevance) / uses)
     }
 
     fn relevance(&self) -> f32 {
-        let of_passages = self.passage_share.map_or(0.0, |share| PASSAGES * share.ln());
-        of_passages + self.log_share().map_or(0.0, |share| self.share_rule().weight * share.max(1e-3).ln())
+        let of_passages = self
+            .passage_share
+            .map_or(0.0, |share| PASSAGES * share.ln());
+        of_passages
+            + self
+                .log_share()
+                .map_or(0.0, |share| self.share_rule().weight * share.max(1e-3).ln())
     }
 
     fn searches(&self) -> f32 {

@@ -1,5 +1,5 @@
-//! Gives a plural noun the word of its singular, where the text has both and nothing says that they are two words, as
-//! Windows and window are, or camps and cAMP.
+//! Gives a plural noun the word of its singular, where the text has both and nothing says that they
+//! are two words, as Windows and window are, or camps and cAMP.
 
 use termsift_language::{general, inflection::singulars, segment::Class};
 
@@ -56,7 +56,8 @@ struct Merge {
     symbols: bool,
     capitalised: bool,
     lower: bool,
-    /// In queries capitals say nothing, so general English decides what is a name or an abbreviation.
+    /// In queries capitals say nothing, so general English decides what is a name or an
+    /// abbreviation.
     typed: bool,
 }
 
@@ -72,9 +73,17 @@ impl Merge {
         let has_vowel = one.contains(['a', 'e', 'i', 'o', 'u', 'y']);
         let is_plain = is_long && has_vowel && !of_one.is_symbol();
         let is_known_name = general::is_mostly_a_name(many) && !general::is_mostly_a_name(one);
-        let is_name = (of_many.is_name() && !of_one.is_name()) || (is_known_name && of_many.lone > of_many.lower);
-        let typed = !is_known_name && (one.len() > 3 || (general::is_listed(one) && general::is_listed(many)));
-        Self { singular, symbols: of_one.symbol > 0, capitalised: is_plain && !is_name, lower: is_plain, typed }
+        let is_name = (of_many.is_name() && !of_one.is_name())
+            || (is_known_name && of_many.lone > of_many.lower);
+        let typed = !is_known_name
+            && (one.len() > 3 || (general::is_listed(one) && general::is_listed(many)));
+        Self {
+            singular,
+            symbols: of_one.symbol > 0,
+            capitalised: is_plain && !is_name,
+            lower: is_plain,
+            typed,
+        }
     }
 
     fn covers(&self, token: &Token, is_query: bool) -> bool {
@@ -97,10 +106,20 @@ pub fn merge(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) -> Vec<(u32,
         if tokens.classes[plural as usize] != Class::Alphabetic {
             continue;
         }
-        let occurs = |word: &str| tokens.words.find(word).filter(|&word| cases[word as usize].all > 0);
+        let occurs = |word: &str| {
+            tokens
+                .words
+                .find(word)
+                .filter(|&word| cases[word as usize].all > 0)
+        };
         let forms = singulars(tokens.word(plural));
-        // wind-turbines is a plural if turbine occurs, and its singular may be written "wind turbine".
-        let of_last_part = forms.iter().find(|form| form.rsplit_once('-').and_then(|(_, last)| occurs(last)).is_some());
+        // wind-turbines is a plural if turbine occurs, and its singular may be written "wind
+        // turbine".
+        let of_last_part = forms.iter().find(|form| {
+            form.rsplit_once('-')
+                .and_then(|(_, last)| occurs(last))
+                .is_some()
+        });
         let singular = match (forms.iter().find_map(|form| occurs(form)), of_last_part) {
             (Some(singular), _) => singular,
             (None, Some(form)) => tokens.add_word(form, Class::Alphabetic),
@@ -111,13 +130,20 @@ pub fn merge(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) -> Vec<(u32,
     }
     let mut merged = vec![false; merges.len()];
     for token in &mut tokens.all {
-        let Some(merge) = &merges[token.word as usize] else { continue };
+        let Some(merge) = &merges[token.word as usize] else {
+            continue;
+        };
         if merge.covers(token, is_query(token.document as usize)) {
             merged[token.word as usize] = true;
             token.word = merge.singular;
             token.flags |= Token::PLURAL;
         }
     }
-    let pairs = merges.iter().zip(0..).filter(|&(_, plural)| merged[plural as usize]);
-    pairs.filter_map(|(merge, plural)| Some((plural, merge.as_ref()?.singular))).collect()
+    let pairs = merges
+        .iter()
+        .zip(0..)
+        .filter(|&(_, plural)| merged[plural as usize]);
+    pairs
+        .filter_map(|(merge, plural)| Some((plural, merge.as_ref()?.singular)))
+        .collect()
 }

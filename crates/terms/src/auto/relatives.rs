@@ -1,5 +1,6 @@
-//! What a corpus says of its own terms. Once each candidate has a first score, one is likelier to be a term if it
-//! ends as good candidates do, stands in lists with them, and is not the lesser part of a better one.
+//! What a corpus says of its own terms. Once each candidate has a first score, one is likelier to
+//! be a term if it ends as good candidates do, stands in lists with them, and is not the lesser
+//! part of a better one.
 
 use hashbrown::HashMap;
 use termsift_language::fold::is_han;
@@ -23,8 +24,8 @@ const PRIOR_WEIGHT: f32 = 2.0;
 const CONTEXTS: usize = 4;
 /// A longer candidate encloses a shorter one if its logit is no more than this much lower.
 const ENCLOSING_MARGIN: f32 = 0.5;
-/// Whatever the shorter one's logit, a longer candidate never encloses it below the first of these, and always does
-/// above the second.
+/// Whatever the shorter one's logit, a longer candidate never encloses it below the first of these,
+/// and always does above the second.
 const LEAST_ENCLOSING: f32 = -1.0;
 const SURELY_ENCLOSING: f32 = 0.0;
 
@@ -35,7 +36,8 @@ feature_group! {
         /// The mean probability of the other candidates that start with its first word.
         pub same_first_word: f32,
         pub same_last_word: f32,
-        /// The lowest, over its words, of the mean probability of the other candidates that hold the word.
+        /// The lowest, over its words, of the mean probability of the other candidates that hold
+        /// the word.
         pub weakest_word: f32,
         /// The mean probability of the other candidates with its last character or stem.
         pub same_family: f32,
@@ -72,11 +74,13 @@ impl Mean {
     }
 
     fn without(self, own: f32, prior: f32) -> f32 {
-        (self.sum - own + PRIOR_WEIGHT * prior) / (self.count - 1.0 + PRIOR_WEIGHT).max(PRIOR_WEIGHT)
+        (self.sum - own + PRIOR_WEIGHT * prior)
+            / (self.count - 1.0 + PRIOR_WEIGHT).max(PRIOR_WEIGHT)
     }
 }
 
-/// The mean probability of the candidates that a word starts, ends, is in, and stands before and after.
+/// The mean probability of the candidates that a word starts, ends, is in, and stands before and
+/// after.
 #[derive(Clone, Copy, Default)]
 struct WordMeans {
     starts: Mean,
@@ -141,7 +145,12 @@ impl<'a> Relatives<'a> {
     pub fn new(statistics: &'a CorpusStatistics<'a>, logits: &'a [f32]) -> Self {
         let total: f64 = logits.iter().map(|&logit| f64::from(sigmoid(logit))).sum();
         let absent = Level::of(ABSENT);
-        let nothing = Best { covering: absent, starting: absent, ending: absent, joining: absent };
+        let nothing = Best {
+            covering: absent,
+            starting: absent,
+            ending: absent,
+            joining: absent,
+        };
         let mut relatives = Self {
             statistics,
             logits,
@@ -164,15 +173,24 @@ impl<'a> Relatives<'a> {
         let statistics = self.statistics;
         let tokens = statistics.tokens_of(candidate);
         self.means_mut(&tokens[0]).starts.add(probability);
-        self.means_mut(&tokens[tokens.len() - 1]).ends.add(probability);
+        self.means_mut(&tokens[tokens.len() - 1])
+            .ends
+            .add(probability);
         for token in tokens {
             self.means_mut(token).is_in.add(probability);
         }
         for &span in statistics.candidates.spans(candidate).iter().take(CONTEXTS) {
-            self.means_mut(statistics.token_before(span)).precedes.add(probability);
-            self.means_mut(statistics.token_after(span)).follows.add(probability);
+            self.means_mut(statistics.token_before(span))
+                .precedes
+                .add(probability);
+            self.means_mut(statistics.token_after(span))
+                .follows
+                .add(probability);
         }
-        self.families.entry(family(statistics.candidates.keys.get(candidate))).or_default().add(probability);
+        self.families
+            .entry(family(statistics.candidates.keys.get(candidate)))
+            .or_default()
+            .add(probability);
         let nested = statistics.nested[candidate];
         if let Some(prefix) = nested.prefix {
             self.longer[prefix as usize].started += probability;
@@ -216,8 +234,13 @@ impl<'a> Relatives<'a> {
             first_logit: logit,
             same_first_word: of_others(self.means(&tokens[0]).starts),
             same_last_word: of_others(self.means(&tokens[tokens.len() - 1]).ends),
-            weakest_word: tokens.iter().map(|token| of_others(self.means(token).is_in)).fold(1.0, f32::min),
-            same_family: of_others(self.families[family(statistics.candidates.keys.get(candidate))]),
+            weakest_word: tokens
+                .iter()
+                .map(|token| of_others(self.means(token).is_in))
+                .fold(1.0, f32::min),
+            same_family: of_others(
+                self.families[family(statistics.candidates.keys.get(candidate))],
+            ),
             prefix_logit: logit_of(nested.prefix),
             suffix_logit: logit_of(nested.suffix),
             started: self.longer[candidate].started,
@@ -227,15 +250,19 @@ impl<'a> Relatives<'a> {
 
         let sample = statistics.sample(candidate);
         let share = 1.0 / sample.len() as f32;
-        let enclosing_threshold = Level::of((logit - ENCLOSING_MARGIN).clamp(LEAST_ENCLOSING, SURELY_ENCLOSING));
+        let enclosing_threshold =
+            Level::of((logit - ENCLOSING_MARGIN).clamp(LEAST_ENCLOSING, SURELY_ENCLOSING));
         let mut listed = Mean::default();
         for span in sample {
             let lead = self.lead_over(span, Level::of(logit));
             features.outscored += share * f32::from(lead > 0);
             features.outscored_by += share * lead as f32;
-            features.same_word_before += share * of_others(self.means(statistics.token_before(span)).precedes);
-            features.same_word_after += share * of_others(self.means(statistics.token_after(span)).follows);
-            features.enclosed += share * f32::from(self.best_across_edges(span) > enclosing_threshold);
+            features.same_word_before +=
+                share * of_others(self.means(statistics.token_before(span)).precedes);
+            features.same_word_after +=
+                share * of_others(self.means(statistics.token_after(span)).follows);
+            features.enclosed +=
+                share * f32::from(self.best_across_edges(span) > enclosing_threshold);
             self.add_listed_beside(span, &mut listed);
         }
         features.listed_with = (listed.sum + LIST_PRIOR) / (listed.count + 1.0);
@@ -244,7 +271,10 @@ impl<'a> Relatives<'a> {
 
     /// How far the best candidate that overlaps a span is above a level, or 0.
     fn lead_over(&self, span: Span, own: Level) -> i32 {
-        let best = self.best[span.range()].iter().map(|best| best.covering).fold(own, Level::max);
+        let best = self.best[span.range()]
+            .iter()
+            .map(|best| best.covering)
+            .fold(own, Level::max);
         i32::from(best.0) - i32::from(own.0)
     }
 
@@ -271,7 +301,8 @@ impl<'a> Relatives<'a> {
     }
 }
 
-/// What related terms have in common: the last Chinese character, or else the stem of the last word, roughly cut.
+/// What related terms have in common: the last Chinese character, or else the stem of the last
+/// word, roughly cut.
 fn family(key: &str) -> &str {
     match key.char_indices().next_back() {
         Some((at, c)) if is_han(c) => &key[at..],

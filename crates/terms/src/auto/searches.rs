@@ -1,5 +1,5 @@
-//! How a log uses each candidate: how often the field's people search for it, and how much of its use in the whole log
-//! lies inside the field.
+//! How a log uses each candidate: how often the field's people search for it, and how much of its
+//! use in the whole log lies inside the field.
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
@@ -38,16 +38,31 @@ struct Index {
 }
 
 impl Index {
-    fn new(candidates: &Candidates, is_wanted: impl Fn(usize) -> bool, spellings: &Spellings) -> Self {
-        let mut index = Self { beginnings: HashMap::new(), places: vec![None; candidates.len()], count: 0 };
+    fn new(
+        candidates: &Candidates,
+        is_wanted: impl Fn(usize) -> bool,
+        spellings: &Spellings,
+    ) -> Self {
+        let mut index = Self {
+            beginnings: HashMap::new(),
+            places: vec![None; candidates.len()],
+            count: 0,
+        };
         let mut letters = Letters::default();
         for candidate in (0..candidates.len()).filter(|&candidate| is_wanted(candidate)) {
             spellings.reduce(candidates.keys.get(candidate), &mut letters);
             // Another text may cut the same letters into other words.
             for (end, _) in letters.text.char_indices().skip(1) {
-                index.beginnings.entry(hash(&letters.text[..end])).or_default();
+                index
+                    .beginnings
+                    .entry(hash(&letters.text[..end]))
+                    .or_default();
             }
-            let place = index.beginnings.entry(hash(&letters.text)).or_default().get_or_insert(index.count);
+            let place = index
+                .beginnings
+                .entry(hash(&letters.text))
+                .or_default()
+                .get_or_insert(index.count);
             index.count = index.count.max(*place + 1);
             index.places[candidate] = Some(*place);
         }
@@ -58,7 +73,10 @@ impl Index {
     fn find(&self, letters: &Letters, found: &mut Vec<u32>) {
         for (word, &start) in [0].iter().chain(&letters.ends).enumerate() {
             let ends = letters.ends[word.min(letters.ends.len())..].iter();
-            found.extend(ends.map_while(|&end| self.beginnings.get(&hash(&letters.text[start..end]))).flatten());
+            found.extend(
+                ends.map_while(|&end| self.beginnings.get(&hash(&letters.text[start..end])))
+                    .flatten(),
+            );
         }
         found.sort_unstable();
         found.dedup();
@@ -76,15 +94,43 @@ pub fn uses(
     let index = Index::new(candidates, is_wanted, spellings);
     let field = log.field_queries();
     let text = |at: usize| match field.get(at) {
-        Some(&DomainQuery { query: ref text, relevance, people, searches, .. }) => {
-            (text.as_str(), Use { people, searches, texts: 1.0, relevance, ..Use::default() })
-        }
+        Some(&DomainQuery {
+            query: ref text,
+            relevance,
+            people,
+            searches,
+            ..
+        }) => (
+            text.as_str(),
+            Use {
+                people,
+                searches,
+                texts: 1.0,
+                relevance,
+                ..Use::default()
+            },
+        ),
         None => {
-            let OtherText { ref text, is_title, relevance, weight } = log.rest[at - field.len()];
-            let (titles, other_queries) = if is_title { (weight, 0.0) } else { (0.0, weight) };
+            let OtherText {
+                ref text,
+                is_title,
+                relevance,
+                weight,
+            } = log.rest[at - field.len()];
+            let (titles, other_queries) = if is_title {
+                (weight, 0.0)
+            } else {
+                (0.0, weight)
+            };
             (
                 text.as_str(),
-                Use { texts: weight, relevance: weight * relevance, titles, other_queries, ..Use::default() },
+                Use {
+                    texts: weight,
+                    relevance: weight * relevance,
+                    titles,
+                    other_queries,
+                    ..Use::default()
+                },
             )
         }
     };
@@ -102,7 +148,13 @@ pub fn uses(
     };
     let mut uses = vec![Use::default(); index.count as usize];
     for runs in Vec::from_iter((0..count).step_by(RUN)).chunks(RUNS_AT_ONCE) {
-        for (place, at) in runs.par_iter().map(match_run).collect::<Vec<_>>().into_iter().flatten() {
+        for (place, at) in runs
+            .par_iter()
+            .map(match_run)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .flatten()
+        {
             let sum = &mut uses[place as usize];
             let (_, one) = text(at as usize);
             sum.people = sum.people.saturating_add(one.people);
@@ -114,5 +166,9 @@ pub fn uses(
         }
         progress.check()?;
     }
-    Ok(index.places.iter().map(|place| place.map_or_else(Use::default, |place| uses[place as usize])).collect())
+    Ok(index
+        .places
+        .iter()
+        .map(|place| place.map_or_else(Use::default, |place| uses[place as usize]))
+        .collect())
 }

@@ -55,7 +55,8 @@ impl Template {
 }
 
 fn slot(template: u64, value: u64) -> u32 {
-    ((value ^ template << 56).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32 % Linear::SIZE as u32
+    ((value ^ template << 56).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+        % Linear::SIZE as u32
 }
 
 /// The slots of a `Linear` that a spelling falls into.
@@ -119,7 +120,11 @@ impl HashedSpelling {
             Template::LastCharacterAndLength.slot(pair(last, length.min(3))),
             Template::ThirdLastCharacter.slot(third_last),
         ]);
-        self.slots.extend(key.chars().filter(|&c| is_han(c)).map(|c| Template::AnyCharacter.slot(c as u64)));
+        self.slots.extend(
+            key.chars()
+                .filter(|&c| is_han(c))
+                .map(|c| Template::AnyCharacter.slot(c as u64)),
+        );
         self.character_slots = self.slots.len();
     }
 
@@ -140,15 +145,25 @@ impl HashedSpelling {
                 Template::TagAt.slot_at(position, tag as u64),
             ]);
             if !word.starts_with(is_han) {
-                let ending = |length: usize| &word[word.floor_char_boundary(word.len().saturating_sub(length))..];
-                self.slots.extend([2, 3, 4].map(|length| Template::EndingAt.slot_at(position, hash(ending(length)))));
+                let ending = |length: usize| {
+                    &word[word.floor_char_boundary(word.len().saturating_sub(length))..]
+                };
+                self.slots.extend(
+                    [2, 3, 4]
+                        .map(|length| Template::EndingAt.slot_at(position, hash(ending(length)))),
+                );
             }
         }
         self.slots.push(Template::TagSequence.slot(tag_sequence));
     }
 }
 
-/// A Chinese character stands for itself. Letters and digits in Chinese terms are too many to learn one by one.
+/// A Chinese character stands for itself. Letters and digits in Chinese terms are too many to learn
+/// one by one.
 fn character_class(c: char) -> u64 {
-    if is_han(c) { c as u64 } else { u64::from(c.is_alphabetic()) + 2 * u64::from(c.is_numeric()) + 1 }
+    if is_han(c) {
+        c as u64
+    } else {
+        u64::from(c.is_alphabetic()) + 2 * u64::from(c.is_numeric()) + 1
+    }
 }

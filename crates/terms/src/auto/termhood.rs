@@ -1,4 +1,5 @@
-//! Runs the model: a first pass over every candidate, and a second, with more features, over those that might be terms.
+//! Runs the model: a first pass over every candidate, and a second, with more features, over those
+//! that might be terms.
 
 use rayon::prelude::*;
 use termsift_input::{error::Result, progress::Progress};
@@ -26,7 +27,10 @@ feature_group! {
 
 /// The features that this code computes, which a model must have been trained on.
 pub fn feature_names() -> FeatureNames {
-    FeatureNames { first_pass: Features::names(), second_pass: AllFeatures::names() }
+    FeatureNames {
+        first_pass: Features::names(),
+        second_pass: AllFeatures::names(),
+    }
 }
 
 /// The name of the model, and of the hand-set weights, that a language uses.
@@ -61,7 +65,8 @@ struct FirstPass {
     kept: Vec<(usize, Features)>,
 }
 
-/// Classifies each candidate by the model of its language, and returns those that might be terms or are `is_wanted`.
+/// Classifies each candidate by the model of its language, and returns those that might be terms or
+/// are `is_wanted`.
 pub fn classify<'m>(
     statistics: &CorpusStatistics,
     languages: &[Language],
@@ -70,10 +75,13 @@ pub fn classify<'m>(
     progress: &Progress,
 ) -> Result<Vec<Classified>> {
     let batches = batches(languages, model_of)?;
-    let first_passes = batches.par_iter().map_init(<(Scratch, Vec<Features>)>::default, |(scratch, rows), batch| {
-        progress.check()?;
-        Ok(batch.first_pass(statistics, &is_wanted, scratch, rows))
-    });
+    let first_passes = batches.par_iter().map_init(
+        <(Scratch, Vec<Features>)>::default,
+        |(scratch, rows), batch| {
+            progress.check()?;
+            Ok(batch.first_pass(statistics, &is_wanted, scratch, rows))
+        },
+    );
     let first_passes: Vec<FirstPass> = first_passes.collect::<Result<_>>()?;
 
     let mut logits = vec![0.0; languages.len()];
@@ -83,15 +91,21 @@ pub fn classify<'m>(
         }
     }
     let relatives = Relatives::new(statistics, &logits);
-    let second_passes = batches.par_iter().zip(first_passes).map(|(batch, first_pass)| {
-        progress.check()?;
-        Ok(batch.second_pass(&first_pass.kept, &relatives))
-    });
+    let second_passes = batches
+        .par_iter()
+        .zip(first_passes)
+        .map(|(batch, first_pass)| {
+            progress.check()?;
+            Ok(batch.second_pass(&first_pass.kept, &relatives))
+        });
     second_passes.collect()
 }
 
 /// Only the models of languages that have candidates are loaded.
-fn batches<'m>(languages: &[Language], model_of: impl Fn(Language) -> Result<&'m Model>) -> Result<Vec<Batch<'m>>> {
+fn batches<'m>(
+    languages: &[Language],
+    model_of: impl Fn(Language) -> Result<&'m Model>,
+) -> Result<Vec<Batch<'m>>> {
     let mut groups: Vec<(Language, Vec<usize>)> = Vec::new();
     for (candidate, &language) in languages.iter().enumerate() {
         match groups.iter_mut().find(|(known, _)| *known == language) {
@@ -102,7 +116,11 @@ fn batches<'m>(languages: &[Language], model_of: impl Fn(Language) -> Result<&'m
     let mut batches = Vec::new();
     for (language, candidates) in groups {
         let model = model_of(language)?;
-        batches.extend(candidates.chunks(BATCH).map(|chunk| Batch { language, model, candidates: chunk.to_vec() }));
+        batches.extend(candidates.chunks(BATCH).map(|chunk| Batch {
+            language,
+            model,
+            candidates: chunk.to_vec(),
+        }));
     }
     Ok(batches)
 }
@@ -116,12 +134,17 @@ impl Batch<'_> {
         scratch: &mut Scratch,
         rows: &mut Vec<Features>,
     ) -> FirstPass {
-        let describe = |&candidate: &usize| Features::of(candidate, statistics, &self.model.spelling, scratch);
+        let describe =
+            |&candidate: &usize| Features::of(candidate, statistics, &self.model.spelling, scratch);
         rows.clear();
         rows.extend(self.candidates.iter().map(describe));
-        let logits = self.model.first_pass.logits(Features::as_rows(rows), Features::WIDTH);
+        let logits = self
+            .model
+            .first_pass
+            .logits(Features::as_rows(rows), Features::WIDTH);
         let mut kept = Vec::new();
-        for ((&candidate, &logit), features) in self.candidates.iter().zip(&logits).zip(rows.iter()) {
+        for ((&candidate, &logit), features) in self.candidates.iter().zip(&logits).zip(rows.iter())
+        {
             if logit > SECOND_PASS_THRESHOLD || is_wanted(candidate) {
                 kept.push((candidate, *features));
             }
@@ -130,13 +153,18 @@ impl Batch<'_> {
     }
 
     fn second_pass(&self, kept: &[(usize, Features)], relatives: &Relatives) -> Classified {
-        let extend =
-            |&(candidate, own): &(usize, Features)| AllFeatures { own, relatives: relatives.features(candidate) };
+        let extend = |&(candidate, own): &(usize, Features)| AllFeatures {
+            own,
+            relatives: relatives.features(candidate),
+        };
         let features: Vec<AllFeatures> = kept.iter().map(extend).collect();
         Classified {
             language: self.language,
             candidates: kept.iter().map(|&(candidate, _)| candidate).collect(),
-            logits: self.model.second_pass.logits(AllFeatures::as_rows(&features), AllFeatures::WIDTH),
+            logits: self
+                .model
+                .second_pass
+                .logits(AllFeatures::as_rows(&features), AllFeatures::WIDTH),
             features,
         }
     }

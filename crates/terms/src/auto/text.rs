@@ -1,9 +1,12 @@
-//! Prepares a corpus for `auto`: tokens with their tags, repeated text counted once, and spellings merged.
+//! Prepares a corpus for `auto`: tokens with their tags, repeated text counted once, and spellings
+//! merged.
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
 use termsift_input::{error::Result, progress::Progress};
-use termsift_language::{fold::fold, inflection::standard_spelling, segment::Class, tag::Tag, word_list::WordList};
+use termsift_language::{
+    fold::fold, inflection::standard_spelling, segment::Class, tag::Tag, word_list::WordList,
+};
 use termsift_models::tagger::Tagger;
 
 use super::{codes, compounds, corpus::Corpus, misspellings, names, plurals};
@@ -33,8 +36,15 @@ pub fn prepare(
     if !corpus.people.is_empty() {
         codes::blank(&mut tokens, corpus.kinds);
         let known: Vec<String> = known.iter().map(|term| fold(term)).collect();
-        let known = known.iter().flat_map(|term| term.split([' ', '-'])).collect();
-        merged.extend(misspellings::correct_words(&mut tokens, corpus.people, &known));
+        let known = known
+            .iter()
+            .flat_map(|term| term.split([' ', '-']))
+            .collect();
+        merged.extend(misspellings::correct_words(
+            &mut tokens,
+            corpus.people,
+            &known,
+        ));
     }
     progress.check()?;
     names::join(&mut tokens);
@@ -43,11 +53,14 @@ pub fn prepare(
     compounds::merge(&mut tokens, corpus.texts, is_query);
 
     let mut spellings = Spellings::default();
-    merged.into_iter().for_each(|(word, usual)| spellings.add(tokens.word(word), tokens.word(usual)));
+    merged
+        .into_iter()
+        .for_each(|(word, usual)| spellings.add(tokens.word(word), tokens.word(usual)));
     Ok((tokens, spellings))
 }
 
-/// Blanks every line, and every long sentence, that an earlier document has: boilerplate and duplicate pages.
+/// Blanks every line, and every long sentence, that an earlier document has: boilerplate and
+/// duplicate pages.
 fn blank_repeats(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
     let line_break = tokens.all[0].word;
     let ends_sentence = tokens.among(SENTENCE_ENDS.as_str());
@@ -63,8 +76,13 @@ fn blank_repeats(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
             for sentence in line.split_inclusive_mut(|token| ends_sentence[token.word as usize]) {
                 if sentence.len() >= COPIED_SENTENCE.min(length) {
                     own.push(fingerprint(sentence));
-                    if own.last().is_some_and(|fingerprint| earlier.contains(fingerprint)) {
-                        sentence.iter_mut().for_each(|token| (token.word, token.tag) = (line_break, Tag::Other));
+                    if own
+                        .last()
+                        .is_some_and(|fingerprint| earlier.contains(fingerprint))
+                    {
+                        sentence
+                            .iter_mut()
+                            .for_each(|token| (token.word, token.tag) = (line_break, Tag::Other));
                     }
                 }
             }
@@ -73,25 +91,44 @@ fn blank_repeats(tokens: &mut Tokens, is_query: impl Fn(usize) -> bool) {
     }
 }
 
-/// Gives a British spelling the word of its American twin, where the text has that or its plural. Returns the pairs.
+/// Gives a British spelling the word of its American twin, where the text has that or its plural.
+/// Returns the pairs.
 fn merge_british(tokens: &mut Tokens) -> Vec<(u32, u32)> {
     let mut is_in_lower_case = vec![false; tokens.classes.len()];
-    for token in tokens.all.iter().filter(|token| !token.is(Token::CAPITALISED)) {
+    for token in tokens
+        .all
+        .iter()
+        .filter(|token| !token.is(Token::CAPITALISED))
+    {
         is_in_lower_case[token.word as usize] = true;
     }
     let twin = |word: usize| {
-        let twin =
-            (tokens.classes[word] == Class::Alphabetic).then(|| standard_spelling(tokens.word(word as u32)))??;
-        let other_number = twin.strip_suffix('s').map_or_else(|| format!("{twin}s"), String::from);
-        let found = tokens.words.find(&twin).or_else(|| tokens.words.find(&other_number))?;
+        let twin = (tokens.classes[word] == Class::Alphabetic)
+            .then(|| standard_spelling(tokens.word(word as u32)))??;
+        let other_number = twin
+            .strip_suffix('s')
+            .map_or_else(|| format!("{twin}s"), String::from);
+        let found = tokens
+            .words
+            .find(&twin)
+            .or_else(|| tokens.words.find(&other_number))?;
         // Tyre is a name, where tyre is a spelling.
         (is_in_lower_case[word] || !is_in_lower_case[found as usize]).then_some((word as u32, twin))
     };
-    let twins: Vec<(u32, String)> = (0..tokens.classes.len()).into_par_iter().filter_map(twin).collect();
+    let twins: Vec<(u32, String)> = (0..tokens.classes.len())
+        .into_par_iter()
+        .filter_map(twin)
+        .collect();
     let mut renamed: Vec<u32> = (0..tokens.classes.len() as u32).collect();
     for (word, twin) in &twins {
         renamed[*word as usize] = tokens.add_word(twin, Class::Alphabetic);
     }
-    tokens.all.iter_mut().for_each(|token| token.word = renamed[token.word as usize]);
-    twins.into_iter().map(|(word, _)| (word, renamed[word as usize])).collect()
+    tokens
+        .all
+        .iter_mut()
+        .for_each(|token| token.word = renamed[token.word as usize]);
+    twins
+        .into_iter()
+        .map(|(word, _)| (word, renamed[word as usize]))
+        .collect()
 }

@@ -7,7 +7,8 @@ use super::{
 
 /// An occurrence within this many tokens of the last is part of a burst.
 const BURST: u32 = 150;
-/// Added to the number of such occurrences, so that a rare candidate without any differs from a frequent one.
+/// Added to the number of such occurrences, so that a rare candidate without any differs from a
+/// frequent one.
 const ASSUMED_BURSTS: f32 = 0.2;
 
 feature_group! {
@@ -39,7 +40,8 @@ feature_group! {
 }
 
 feature_group! {
-    /// The logarithms of how many candidates a word starts and ends, allowing for the corpus's size.
+    /// The logarithms of how many candidates a word starts and ends, allowing for the corpus's
+    /// size.
     pub struct Productivity {
         pub starts: f32,
         pub ends: f32,
@@ -48,24 +50,39 @@ feature_group! {
 
 impl Counts {
     pub(super) fn of(candidate: usize, statistics: &CorpusStatistics) -> Self {
-        let &CorpusStatistics { candidates, log_millions, .. } = statistics;
+        let &CorpusStatistics {
+            candidates,
+            log_millions,
+            ..
+        } = statistics;
         let spans = candidates.spans(candidate);
         let count = spans.len() as f32;
-        let bursts = spans.windows(2).filter(|pair| pair[1].start - pair[0].start < BURST).count() as f32;
+        let bursts = spans
+            .windows(2)
+            .filter(|pair| pair[1].start - pair[0].start < BURST)
+            .count() as f32;
 
         let tokens = statistics.tokens_of(candidate);
         let first = statistics.word(&tokens[0]);
         let last = statistics.word(&tokens[tokens.len() - 1]);
-        let rarest = tokens.iter().map(|token| statistics.word(token).count).fold(f32::MAX, f32::min);
+        let rarest = tokens
+            .iter()
+            .map(|token| statistics.word(token).count)
+            .fold(f32::MAX, f32::min);
         let nested = statistics.nested[candidate];
         let extensions = statistics.extensions[candidate];
 
-        let share_of =
-            |part: Option<u32>| part.map_or(1.0, |part| count / candidates.spans(part as usize).len() as f32);
+        let share_of = |part: Option<u32>| {
+            part.map_or(1.0, |part| {
+                count / candidates.spans(part as usize).len() as f32
+            })
+        };
         // A vocabulary grows about as the square root of the text.
         let scaled = |longer: f32| longer.ln_1p() - 0.5 * log_millions;
-        let productivity =
-            |word: &WordStatistics| Productivity { starts: scaled(word.starts), ends: scaled(word.ends) };
+        let productivity = |word: &WordStatistics| Productivity {
+            starts: scaled(word.starts),
+            ends: scaled(word.ends),
+        };
         let as_head = |word: &WordStatistics| (word.ends + 1.0) / (word.starts + word.ends + 2.0);
         Self {
             occurrences: count,

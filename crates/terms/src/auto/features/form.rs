@@ -33,7 +33,10 @@ impl Form {
         let words = tokens.len() as f32;
         let characters = key.chars().count() as f32;
         let han = key.chars().filter(|&c| is_han(c)).count() as f32;
-        let lone = tokens.iter().filter(|token| statistics.word(token).role == Role::Character).count() as f32;
+        let lone = tokens
+            .iter()
+            .filter(|token| statistics.word(token).role == Role::Character)
+            .count() as f32;
         let length = |token: &Token| statistics.tokens.word(token.word).chars().count() as f32;
         Self {
             words,

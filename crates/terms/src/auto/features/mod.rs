@@ -1,5 +1,5 @@
-//! What the model sees of one candidate. No feature names a field: each is a count, a rate or a contrast with the
-//! language at large, so what is learned in one field carries over to others.
+//! What the model sees of one candidate. No feature names a field: each is a count, a rate or a
+//! contrast with the language at large, so what is learned in one field carries over to others.
 
 mod counts;
 mod form;
@@ -73,7 +73,11 @@ mod tests {
         features.usage.last_tag.noun = 1.0;
         let names = Features::names();
         assert_eq!(names.len(), features.as_row().len());
-        let at = features.as_row().iter().position(|&value| value == 1.0).unwrap();
+        let at = features
+            .as_row()
+            .iter()
+            .position(|&value| value == 1.0)
+            .unwrap();
         assert_eq!(names[at], "usage.last_tag.noun");
     }
 }

@@ -1,4 +1,5 @@
-//! Features as the fields of structs. Code reads them by name, and the trees read the same memory as a flat row.
+//! Features as the fields of structs. Code reads them by name, and the trees read the same memory
+//! as a flat row.
 
 use bytemuck::Pod;
 
@@ -33,8 +34,8 @@ impl FeatureGroup for f32 {
     }
 }
 
-/// Declares a struct whose fields are features or other groups. The fields' names and order are part of every model
-/// file, so a change to either needs new models.
+/// Declares a struct whose fields are features or other groups. The fields' names and order are
+/// part of every model file, so a change to either needs new models.
 macro_rules! feature_group {
     ($(#[$meta:meta])* pub struct $group:ident { $($(#[$field_meta:meta])* pub $field:ident: $type:ty,)* }) => {
         $(#[$meta])*

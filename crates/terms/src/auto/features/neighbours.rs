@@ -34,12 +34,32 @@ feature_group! {
 }
 
 impl Neighbours {
-    pub(super) fn before(candidate: usize, statistics: &CorpusStatistics, scratch: &mut Vec<u32>) -> Self {
-        Self::of(statistics.sample(candidate).map(|span| statistics.token_before(span)), statistics, scratch)
+    pub(super) fn before(
+        candidate: usize,
+        statistics: &CorpusStatistics,
+        scratch: &mut Vec<u32>,
+    ) -> Self {
+        Self::of(
+            statistics
+                .sample(candidate)
+                .map(|span| statistics.token_before(span)),
+            statistics,
+            scratch,
+        )
     }
 
-    pub(super) fn after(candidate: usize, statistics: &CorpusStatistics, scratch: &mut Vec<u32>) -> Self {
-        Self::of(statistics.sample(candidate).map(|span| statistics.token_after(span)), statistics, scratch)
+    pub(super) fn after(
+        candidate: usize,
+        statistics: &CorpusStatistics,
+        scratch: &mut Vec<u32>,
+    ) -> Self {
+        Self::of(
+            statistics
+                .sample(candidate)
+                .map(|span| statistics.token_after(span)),
+            statistics,
+            scratch,
+        )
     }
 
     fn of<'a>(
@@ -64,7 +84,8 @@ impl Neighbours {
             }
         }
 
-        // A mark or a function word does not tie the candidate to anything, so each counts as a new neighbour.
+        // A mark or a function word does not tie the candidate to anything, so each counts as a new
+        // neighbour.
         let mut distinct = count - content_words.len();
         let mut commonest = 0;
         content_words.sort_unstable();

@@ -1,4 +1,5 @@
-//! How rare a candidate's words and Chinese characters are in general text, and how much commoner they are here.
+//! How rare a candidate's words and Chinese characters are in general text, and how much commoner
+//! they are here.
 
 use super::{
     named::{FeatureGroup, feature_group},
@@ -20,7 +21,8 @@ feature_group! {
         pub lowest_character_general: f32,
         pub mean_character_general: f32,
         pub character_contrast: Summary,
-        /// The logarithm of how many words end in its last character, allowing for the corpus's size.
+        /// The logarithm of how many words end in its last character, allowing for the corpus's
+        /// size.
         pub last_character_productivity: f32,
     }
 }
@@ -37,12 +39,19 @@ feature_group! {
 
 impl Rarity {
     pub(super) fn of(candidate: usize, statistics: &CorpusStatistics) -> Self {
-        let words = statistics.tokens_of(candidate).iter().map(|token| statistics.word(token));
+        let words = statistics
+            .tokens_of(candidate)
+            .iter()
+            .map(|token| statistics.word(token));
         let key = statistics.candidates.keys.get(candidate);
 
         let mut characters = [CharacterStatistics::default(); MOST_CHARACTERS];
         let mut found = 0;
-        for character in key.chars().filter_map(|c| statistics.characters.get(&c)).take(MOST_CHARACTERS) {
+        for character in key
+            .chars()
+            .filter_map(|c| statistics.characters.get(&c))
+            .take(MOST_CHARACTERS)
+        {
             characters[found] = *character;
             found += 1;
         }
@@ -53,12 +62,15 @@ impl Rarity {
         Self {
             word_general: Summary::of(words.clone().map(|word| word.general)),
             word_contrast: Summary::of(words.clone().map(|word| word.contrast)),
-            name_likeness: words.map(|word| word.name_likeness).fold(f32::MIN, f32::max),
+            name_likeness: words
+                .map(|word| word.name_likeness)
+                .fold(f32::MIN, f32::max),
             last_character_general: character_general.last,
             lowest_character_general: character_general.lowest,
             mean_character_general: character_general.mean,
             character_contrast: Summary::of(characters.iter().map(|character| character.contrast)),
-            last_character_productivity: last_character.ends.ln_1p() - 0.3 * statistics.log_millions,
+            last_character_productivity: last_character.ends.ln_1p()
+                - 0.3 * statistics.log_millions,
         }
     }
 }
@@ -66,7 +78,11 @@ impl Rarity {
 impl Summary {
     fn of(values: impl ExactSizeIterator<Item = f32>) -> Self {
         let count = values.len() as f32;
-        let mut summary = Self { lowest: f32::MAX, highest: f32::MIN, ..Self::default() };
+        let mut summary = Self {
+            lowest: f32::MAX,
+            highest: f32::MIN,
+            ..Self::default()
+        };
         for (at, value) in values.enumerate() {
             if at == 0 {
                 summary.first = value;

@@ -1,5 +1,6 @@
-//! Counts over the whole corpus, from which each candidate's features follow. A general frequency is the logarithm of
-//! occurrences in a million words of general text, and a contrast is the logarithm of how much commoner it is here.
+//! Counts over the whole corpus, from which each candidate's features follow. A general frequency
+//! is the logarithm of occurrences in a million words of general text, and a contrast is the
+//! logarithm of how much commoner it is here.
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
@@ -67,12 +68,20 @@ pub(super) struct Extensions {
 impl<'a> CorpusStatistics<'a> {
     pub fn new(tokens: &'a Tokens, candidates: &'a Candidates) -> Self {
         let counts = tokens.word_counts();
-        let of_words = counts.iter().zip(&tokens.classes).filter(|(_, class)| class.is_word());
+        let of_words = counts
+            .iter()
+            .zip(&tokens.classes)
+            .filter(|(_, class)| class.is_word());
         let total: f32 = of_words.map(|(&count, _)| count as f32).sum();
         let log_millions = (total.max(1.0) / 1e6).ln();
 
         let describe = |(word, &count): (usize, &u32)| {
-            WordStatistics::new(tokens.word(word as u32), tokens.classes[word], count, log_millions)
+            WordStatistics::new(
+                tokens.word(word as u32),
+                tokens.classes[word],
+                count,
+                log_millions,
+            )
         };
         let mut words: Vec<WordStatistics> = counts.par_iter().enumerate().map(describe).collect();
         for candidate in 0..candidates.len() {
@@ -84,7 +93,15 @@ impl<'a> CorpusStatistics<'a> {
         let characters = count_characters(tokens, &words, log_millions);
         let nested = find_nested(tokens, candidates);
         let extensions = count_extensions(&nested);
-        Self { tokens, candidates, words, nested, extensions, characters, log_millions }
+        Self {
+            tokens,
+            candidates,
+            words,
+            nested,
+            extensions,
+            characters,
+            log_millions,
+        }
     }
 
     /// The tokens of a candidate's first occurrence.
@@ -113,7 +130,10 @@ impl<'a> CorpusStatistics<'a> {
 
     /// Replaces `spelling` with that of a candidate.
     pub fn hash_spelling(&self, candidate: usize, spelling: &mut HashedSpelling) {
-        let words = self.tokens_of(candidate).iter().map(|token| (self.tokens.word(token.word), token.tag));
+        let words = self
+            .tokens_of(candidate)
+            .iter()
+            .map(|token| (self.tokens.word(token.word), token.tag));
         spelling.replace(self.candidates.keys.get(candidate), words);
     }
 }
@@ -121,10 +141,20 @@ impl<'a> CorpusStatistics<'a> {
 impl WordStatistics {
     fn new(text: &str, class: Class, count: u32, log_millions: f32) -> Self {
         // A compound with hyphens is as rare as its rarest part.
-        let parts = text.split(['-', ' ']).filter(|part| !part.is_empty()).map(general::log_frequency);
-        let general = if class.is_word() { parts.fold(f32::MAX, f32::min) } else { NON_WORD_FREQUENCY };
-        let name_likeness =
-            if class == Class::Alphabetic { general::as_name(text) - general::as_written(text) } else { 0.0 };
+        let parts = text
+            .split(['-', ' '])
+            .filter(|part| !part.is_empty())
+            .map(general::log_frequency);
+        let general = if class.is_word() {
+            parts.fold(f32::MAX, f32::min)
+        } else {
+            NON_WORD_FREQUENCY
+        };
+        let name_likeness = if class == Class::Alphabetic {
+            general::as_name(text) - general::as_written(text)
+        } else {
+            0.0
+        };
         Self {
             count: count as f32,
             role: Role::of(text, class),
@@ -137,7 +167,11 @@ impl WordStatistics {
     }
 }
 
-fn first_occurrence<'a>(candidate: usize, tokens: &'a Tokens, candidates: &Candidates) -> &'a [Token] {
+fn first_occurrence<'a>(
+    candidate: usize,
+    tokens: &'a Tokens,
+    candidates: &Candidates,
+) -> &'a [Token] {
     tokens.of(candidates.spans(candidate)[0])
 }
 
@@ -154,7 +188,13 @@ fn count_characters(
         ends: f32,
     }
     let mut sums: HashMap<char, Sums> = HashMap::new();
-    for (text, word) in tokens.words.strings().iter().zip(words).filter(|(text, _)| text.starts_with(is_han)) {
+    for (text, word) in tokens
+        .words
+        .strings()
+        .iter()
+        .zip(words)
+        .filter(|(text, _)| text.starts_with(is_han))
+    {
         for character in text.chars() {
             let sums = sums.entry(character).or_default();
             sums.count += word.count;
@@ -167,14 +207,24 @@ fn count_characters(
     let describe = |(character, sums): (char, Sums)| {
         let general = general::log_frequency(character.encode_utf8(&mut [0; 4]));
         let contrast = sums.count.max(1.0).ln() - log_millions - sums.general_rate.ln();
-        (character, CharacterStatistics { general, contrast, ends: sums.ends })
+        (
+            character,
+            CharacterStatistics {
+                general,
+                contrast,
+                ends: sums.ends,
+            },
+        )
     };
     sums.into_iter().map(describe).collect()
 }
 
 fn find_nested(tokens: &Tokens, candidates: &Candidates) -> Vec<Nested> {
-    let each =
-        || (0..candidates.len()).into_par_iter().map(|candidate| first_occurrence(candidate, tokens, candidates));
+    let each = || {
+        (0..candidates.len())
+            .into_par_iter()
+            .map(|candidate| first_occurrence(candidate, tokens, candidates))
+    };
     let fingerprints: Vec<u64> = each().map(fingerprint).collect();
     let by_fingerprint: HashMap<u64, u32> = fingerprints.into_iter().zip(0..).collect();
     let find = |part: &[Token]| by_fingerprint.get(&fingerprint(part)).copied();

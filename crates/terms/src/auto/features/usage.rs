@@ -1,4 +1,5 @@
-//! A candidate's parts of speech, capitals and plurals, and how often it stands clear on both sides.
+//! A candidate's parts of speech, capitals and plurals, and how often it stands clear on both
+//! sides.
 
 use termsift_language::tag::{TAGS, Tag};
 
@@ -45,8 +46,10 @@ impl Usage {
         let share = 1.0 / sample.len() as f32;
         let share_if = |holds: bool| share * f32::from(holds);
         let is_clear = |token: &Token| token.tag == Tag::Other || token.tag.is_function_word();
-        let is_separator = |token: &Token| token.tag == Tag::Other || statistics.word(token).role == Role::List;
-        let is_function_word_or_adverb = |token: &Token| token.tag.is_function_word() || token.tag == Tag::Adverb;
+        let is_separator =
+            |token: &Token| token.tag == Tag::Other || statistics.word(token).role == Role::List;
+        let is_function_word_or_adverb =
+            |token: &Token| token.tag.is_function_word() || token.tag == Tag::Adverb;
 
         let mut usage = Self::default();
         let mut first_tags = [0.0f32; TAGS];
@@ -64,13 +67,21 @@ impl Usage {
             usage.stands_clear += share_if(is_clear(before) && is_clear(after));
             usage.in_list += share_if(is_separator(before) && is_separator(after));
             usage.whole_noun_phrase += share_if(!is_modified && !after.tag.is_nominal());
-            usage.capitalised_mid_sentence += share_if(first.is(Token::CAPITALISED) && before.tag != Tag::Other);
-            usage.all_words_capitalised += share_if(tokens.iter().all(|token| token.is(Token::CAPITALISED)));
-            usage.inner_capital += share_if(tokens.iter().any(|token| token.is(Token::INNER_CAPITAL)));
+            usage.capitalised_mid_sentence +=
+                share_if(first.is(Token::CAPITALISED) && before.tag != Tag::Other);
+            usage.all_words_capitalised +=
+                share_if(tokens.iter().all(|token| token.is(Token::CAPITALISED)));
+            usage.inner_capital +=
+                share_if(tokens.iter().any(|token| token.is(Token::INNER_CAPITAL)));
             usage.plural += share_if(last.is(Token::PLURAL));
-            usage.has_function_word_or_adverb += share_if(tokens.iter().any(is_function_word_or_adverb));
+            usage.has_function_word_or_adverb +=
+                share_if(tokens.iter().any(is_function_word_or_adverb));
         }
-        Self { first_tag: TagShares::of(&first_tags), last_tag: TagShares::of(&last_tags), ..usage }
+        Self {
+            first_tag: TagShares::of(&first_tags),
+            last_tag: TagShares::of(&last_tags),
+            ..usage
+        }
     }
 }
 
