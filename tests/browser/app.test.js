@@ -117,8 +117,14 @@ test("a small field says so, shows where it ends, and is widened with a suggeste
   await look(page, "small-field");
 
   await follow(page, /^Domain queries/);
-  await page.getByRole("row", { name: /sourdough starter.*Inside/ }).first().waitFor();
-  await page.getByRole("row", { name: /bread flour.*Outside/ }).first().waitFor();
+  await page
+    .getByRole("row", { name: /sourdough starter.*Inside/ })
+    .first()
+    .waitFor();
+  await page
+    .getByRole("row", { name: /bread flour.*Outside/ })
+    .first()
+    .waitFor();
   await look(page, "boundary");
 
   await follow(page, "Widen it with further seeds");

@@ -120,7 +120,12 @@ export async function jobPage({ path: [id, chosen], signal }) {
     { name: "terms", count: job.counts.terms, applies: hasSucceeded, show: reviewTab },
     { name: "report", applies: job.report || job.corpus_report, show: reportTab },
     { name: "seeds", count: job.seeds.length, applies: job.counts.queries > 0, show: seedsTab },
-    { name: "queries", count: job.field?.queries ?? job.counts.queries, applies: job.counts.queries > 0, show: queriesTab },
+    {
+      name: "queries",
+      count: job.field?.queries ?? job.counts.queries,
+      applies: job.counts.queries > 0,
+      show: queriesTab,
+    },
     { name: "pages", count: pages, applies: pages > 0, show: pagesTab },
     { name: "convergence", applies: hasSucceeded || job.counts.queries > 0, show: convergenceTab },
   ].filter((tab) => tab.applies);
