@@ -89,7 +89,7 @@ pub struct Upload {
 /// All that a worker needs to know.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Request {
-    /// That of `VERSION` when it was stored. The first requests were stored without one, and have 0.
+    /// That of `VERSION` when it was stored, or 0 if it was stored without one.
     #[serde(default)]
     pub version: u32,
     pub seeds: Vec<String>,

@@ -108,6 +108,16 @@ pub struct Words {
     pub operations: &'static str,
     /// Words after which one of `operations` can only be a name, such as articles.
     pub before_modifiers: &'static str,
+    /// Words that join the members of a list.
+    pub list_joiners: &'static str,
+    /// Words that tie an owner or a kind to a noun.
+    pub genitive_markers: &'static str,
+    /// Words that only say whether a noun is known.
+    pub articles: &'static str,
+    /// Endings without which related words have one stem. The first that fits is taken off.
+    pub stem_endings: &'static str,
+    /// Parts by which real terms differ, as nitrate and nitrite do. Slashes join those of a set.
+    pub contrasting_parts: &'static str,
     /// Endings that make a possessive, which only a name has in a term.
     pub possessive_endings: &'static str,
     /// Words after which a plural is part of the term, as in "number of blades".
@@ -155,6 +165,11 @@ impl Words {
         logical_operators: "",
         operations: "",
         before_modifiers: "",
+        list_joiners: "",
+        genitive_markers: "",
+        articles: "",
+        stem_endings: "",
+        contrasting_parts: "",
         possessive_endings: "",
         complement_markers: "",
         need_hyphen: "",

@@ -50,14 +50,40 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn term(&self, candidate: usize, place: usize, score: f32) -> Term {
-        let Scored {
-            tokens,
-            parts,
-            merged,
-            searches,
-            profiles,
-            ..
-        } = self.scored;
+        let scored = self.scored;
+        let (spans, mut forms) = self.entry(candidate);
+        let documents: Vec<&[Span]> = spans
+            .chunk_by(|&a, &b| scored.tokens.document(a) == scored.tokens.document(b))
+            .collect();
+        let shown = self.strongest_shown(&documents);
+        let parts = scored
+            .parts
+            .iter()
+            .map(|(name, values)| (name.to_string(), values[candidate]));
+        let profile = scored
+            .profiles
+            .as_ref()
+            .map(|profiles| profiles.get(candidate).into());
+        Term {
+            rank: place as u32 + 1,
+            term: forms.right.remove(0),
+            score,
+            frequency: spans.len() as u32,
+            pages: documents.len() as u32,
+            searches: scored.searches.as_ref().map(|searches| searches[candidate]),
+            parts: parts.collect(),
+            variants: forms.right,
+            misspellings: forms.wrong,
+            contexts: self.contexts(&shown),
+            profile: profile.unwrap_or_default(),
+            queries: self.leading_queries(&shown, candidate),
+        }
+    }
+
+    /// The occurrences and written forms of a candidate, with those of the candidates that were
+    /// merged into it.
+    fn entry(&self, candidate: usize) -> (Vec<Span>, Forms) {
+        let merged = &self.scored.merged;
         let from = merged.partition_point(|pair| pair.0 < candidate);
         let variants = merged[from..]
             .iter()
@@ -65,41 +91,23 @@ impl<'a> Evidence<'a> {
             .map(|pair| pair.1);
         let mut spans = Vec::new();
         let mut forms = Forms::default();
-        for part in [candidate].into_iter().chain(variants) {
-            let own = self.occurrences(part);
-            let Forms { right, wrong } = self.forms(&own, part);
+        for member in [candidate].into_iter().chain(variants) {
+            let own = self.occurrences(member);
+            let Forms { right, wrong } = self.forms(&own, member);
             forms.right.extend(right);
             forms.wrong.extend(wrong);
             spans.extend(own);
         }
         spans.sort_unstable();
+        (spans, forms)
+    }
 
-        let mut documents: Vec<&[Span]> = spans
-            .chunk_by(|&a, &b| tokens.document(a) == tokens.document(b))
-            .collect();
-        let pages = documents.len() as u32;
-        documents.retain(|spans| self.is_shown(spans[0]));
-        documents.sort_by(|a, b| self.strength(b).total_cmp(&self.strength(a)));
-        Term {
-            rank: place as u32 + 1,
-            term: forms.right.remove(0),
-            score,
-            frequency: spans.len() as u32,
-            pages,
-            searches: searches.as_ref().map(|searches| searches[candidate]),
-            parts: parts
-                .iter()
-                .map(|(name, values)| (name.to_string(), values[candidate]))
-                .collect(),
-            variants: forms.right,
-            misspellings: forms.wrong,
-            contexts: self.contexts(&documents),
-            profile: profiles
-                .as_ref()
-                .map(|profiles| profiles.get(candidate).into())
-                .unwrap_or_default(),
-            queries: self.leading_queries(&documents, candidate),
-        }
+    /// Of a term's occurrences in each document, those that may be shown, strongest first.
+    fn strongest_shown<'s>(&self, documents: &[&'s [Span]]) -> Vec<&'s [Span]> {
+        let mut shown = documents.to_vec();
+        shown.retain(|spans| self.is_shown(spans[0]));
+        shown.sort_by(|a, b| self.strength(b).total_cmp(&self.strength(a)));
+        shown
     }
 
     fn origin(&self, span: Span) -> &Origin {

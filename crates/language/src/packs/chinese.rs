@@ -46,6 +46,8 @@ const WORDS: Words = Words {
     labels_after_numbers: "型",
     operations: "与 或",
     before_modifiers: "的 一个 个",
+    list_joiners: "、 和 与 及 或 等 以及",
+    genitive_markers: "的",
     name_leads: "使用 采用 利用 检测 测定 测量 治疗 患有 出现 发生 给予 称为 包括 是 为 有",
     attributive_particles: "的",
     abbreviation_markers: "简称",

@@ -73,6 +73,11 @@ const WORDS: Words = Words {
     logical_operators: "and or not",
     operations: "and or not if for while where",
     before_modifiers: "a an the",
+    list_joiners: "and or",
+    genitive_markers: "of",
+    articles: "the a an",
+    stem_endings: "ing ed er ly e",
+    contrasting_parts: "ate/ite/ide ane/ene/yne/ine/one ase/ose hyper/hypo micro/macro",
     possessive_endings: "'s",
     complement_markers: "of",
     need_hyphen: "co-op un-ionized un-ionised re-cover re-creation re-form re-formation re-lay \

@@ -12,6 +12,7 @@ use termsift_language::{
     inflection::singulars,
     segment::{Class, JIEBA},
     stop_words::STOP_WORDS,
+    word_list::WordList,
 };
 
 use crate::{
@@ -27,14 +28,7 @@ const LENGTHS: std::ops::RangeInclusive<usize> = 3..=24;
 const LONG: usize = 6;
 /// A word of this many letters may have two slips.
 const VERY_LONG: usize = 9;
-/// Parts by which real terms differ, as in nitrate and nitrite.
-const TELLING: [&[&str]; 5] = [
-    &["ate", "ite", "ide"],
-    &["ane", "ene", "yne", "ine", "one"],
-    &["ase", "ose"],
-    &["hyper", "hypo"],
-    &["micro", "macro"],
-];
+static CONTRASTING: WordList = WordList::new(|words| words.contrasting_parts);
 /// The characters with the radicals for gas, stone and metal. They name the elements, many of which
 /// sound alike.
 const NAME_SUBSTANCES: [std::ops::RangeInclusive<char>; 3] =
@@ -63,11 +57,10 @@ enum Slip {
 impl Slip {
     fn between(wrong: &str, right: &str) -> Option<Self> {
         let distance = strsim::osa_distance(wrong, right);
-        let swaps_part = |parts: &&[&str]| {
-            let held = parts.iter().filter(|part| wrong.contains(*part));
-            held.into_iter().any(|held| {
-                parts
-                    .iter()
+        let swaps_part = |set: &str| {
+            let mut held = set.split('/').filter(|part| wrong.contains(part));
+            held.any(|held| {
+                set.split('/')
                     .any(|other| wrong.replace(held, other) == right)
             })
         };
@@ -78,7 +71,7 @@ impl Slip {
             return Some(Self::Plural);
         }
         if distance > 2
-            || TELLING.iter().any(swaps_part)
+            || CONTRASTING.iter().any(swaps_part)
             || is_inflection(wrong, right)
             || is_inflection(right, wrong)
         {

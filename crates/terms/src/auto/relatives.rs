@@ -3,7 +3,7 @@
 //! part of a better one.
 
 use hashbrown::HashMap;
-use termsift_language::fold::is_han;
+use termsift_language::{fold::is_han, word_list::WordList};
 use termsift_models::sigmoid;
 
 use super::features::{
@@ -11,6 +11,8 @@ use super::features::{
     named::{FeatureGroup, feature_group},
 };
 use crate::tokens::{Span, Token};
+
+static STEM_ENDINGS: WordList = WordList::new(|words| words.stem_endings);
 
 /// The first logit above which a candidate is classified again.
 pub const SECOND_PASS_THRESHOLD: f32 = -3.5;
@@ -308,7 +310,7 @@ fn family(key: &str) -> &str {
         Some((at, c)) if is_han(c) => &key[at..],
         _ => {
             let word = key.rsplit([' ', '-']).next().unwrap_or(key);
-            let stem = ["ing", "ed", "er", "ly", "e"]
+            let stem = STEM_ENDINGS
                 .iter()
                 .find_map(|ending| word.strip_suffix(ending))
                 .filter(|stem| stem.len() > 2);

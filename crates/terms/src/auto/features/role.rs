@@ -1,6 +1,10 @@
 //! What it means for a word to stand beside a candidate.
 
-use termsift_language::segment::Class;
+use termsift_language::{segment::Class, word_list::WordList};
+
+static LIST_JOINERS: WordList = WordList::new(|words| words.list_joiners);
+static GENITIVES: WordList = WordList::new(|words| words.genitive_markers);
+static ARTICLES: WordList = WordList::new(|words| words.articles);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -26,12 +30,12 @@ impl Role {
     pub(super) fn of(word: &str, class: Class) -> Self {
         match word {
             "\n" => Self::LineEnd,
-            "、" | "和" | "与" | "及" | "或" | "等" | "以及" | "and" | "or" => Self::List,
             "(" | "[" | "【" => Self::Opening,
             ")" | "]" | "】" => Self::Closing,
             "\"" | "'" | "《" | "》" | "「" | "」" => Self::Quote,
-            "的" | "of" => Self::Genitive,
-            "the" | "a" | "an" => Self::Article,
+            _ if LIST_JOINERS.has(word) => Self::List,
+            _ if GENITIVES.has(word) => Self::Genitive,
+            _ if ARTICLES.has(word) => Self::Article,
             _ if class == Class::Break => Self::Stop,
             _ if class == Class::Connector => Self::Connector,
             _ if class == Class::Han && word.chars().nth(1).is_none() => Self::Character,
