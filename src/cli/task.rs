@@ -112,6 +112,7 @@ impl Inputs {
         options.negative_seeds = read(self.negative_seeds_file)?;
         options.dictionary = list::words(read(self.dictionary_file)?);
         options.stop_list = read(self.stop_list_file)?;
+        options.check_seeds(&seeds, &limits)?;
         let given = Given {
             log: !log.is_empty(),
             corpus: !corpus.is_empty(),
@@ -119,7 +120,7 @@ impl Inputs {
             seeds,
             decisions,
         };
-        let plan = options.plan(given, &limits)?;
+        let plan = options.plan(given)?;
         let spark = self.spark.trusting(&options);
         spark.check(&options)?;
 

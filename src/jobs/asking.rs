@@ -6,6 +6,7 @@ use std::{cell::RefCell, sync::Arc};
 
 use serde::de::DeserializeOwned;
 use termsift_corpus::CorpusReport;
+use termsift_glossary::listing;
 use termsift_input::progress::Progress;
 use termsift_mine::{
     Crawled, Driver, Gathered, Host, Inputs, Material, Plan, SweepPoint, TermRules, eval::Gold,
@@ -95,7 +96,10 @@ impl Asking {
             progress: &self.progress,
         };
         let ranked = driver.mine(plan)?.terms;
-        let mut finished = Finished::new(Step::Terms, Step::Done, Rows::terms(&ranked.terms));
+        let kept = listing::kept(&ranked.terms, &plan.steering().decisions);
+        let count = kept.len().min(plan.terms.top);
+        let rows = Rows::terms(&ranked.terms, &kept[count..]);
+        let mut finished = Finished::new(Step::Terms, Step::Done, rows);
         finished.trace = ranked.convergence.map(|trace| (Stage::Terms, trace));
         if !self.request.options.sweep.is_empty() {
             let mut swept = plan.clone();
@@ -103,7 +107,6 @@ impl Asking {
             finished.sweep =
                 Some(driver.sweep(&swept, &Gold::new(&self.request.options.sweep, &[])?)?);
         }
-        let count = ranked.terms.len().min(plan.terms.top);
         self.note(move |summary| {
             summary.language = Some(ranked.language);
             summary.counts.terms = count as u64;

@@ -2,7 +2,6 @@
 
 use sqlx::PgPool;
 use termsift_glossary::listing::Selection;
-use termsift_input::limits::Limits;
 use termsift_mine::Plan;
 
 use crate::{
@@ -15,17 +14,11 @@ use crate::{
 };
 
 /// How many terms a job keeps unless it is told.
-pub const DEFAULT_TOP: usize = 10_000;
+const DEFAULT_TOP: usize = 10_000;
 
 /// With the decisions of the request's glossary as they stand now. `has_log` says whether a log was
 /// uploaded with it.
-pub async fn plan(
-    pool: &PgPool,
-    owner: &str,
-    request: &Request,
-    has_log: bool,
-    limits: &Limits,
-) -> Result<Plan> {
+pub async fn plan(pool: &PgPool, owner: &str, request: &Request, has_log: bool) -> Result<Plan> {
     if request.version > Request::VERSION {
         return Err(Code::IncompatibleData
             .because("the job was stored by a newer termsift; upgrade termsift"));
@@ -50,7 +43,7 @@ pub async fn plan(
         seeds: request.seeds.clone(),
         decisions,
     };
-    let mut plan = options.plan(given, limits)?;
+    let mut plan = options.plan(given)?;
     plan.terms.top = options.top_or(DEFAULT_TOP);
     Ok(plan)
 }

@@ -14,7 +14,6 @@ use termsift_language::{
 use termsift_terms::term::Term;
 use utoipa::ToSchema;
 
-use super::planning::DEFAULT_TOP;
 use crate::{
     error::{Code, Result},
     store::{
@@ -83,19 +82,14 @@ impl Arranged {
         reranks: bool,
     ) -> Result<Self> {
         let options = results::options_of(pool, job).await?;
-        let mut room = options.top_or(DEFAULT_TOP);
         let decisions = decisions_for(pool, owner, options.glossary, glossary).await?;
-        let outlines = results::outlines(pool, job).await?;
+        let (outlines, in_reserve) = results::outlines(pool, job).await?;
         blocking(move || {
-            // A job with a glossary has ranked more than its `top`, so that decisions have terms to
-            // raise.
             let mut placed = arrange(&outlines, &decisions, reranks);
-            placed.retain(|placed| {
-                let has_room = room > 0;
-                let is_rejected = placed.verdict() == Verdict::Rejected;
-                room -= usize::from(has_room && !is_rejected);
-                has_room || is_rejected
-            });
+            placed.retain(|placed| !in_reserve[placed.place]);
+            for (placed, rank) in placed.iter_mut().zip(1..) {
+                placed.rank = rank;
+            }
             Ok(Self {
                 job,
                 placed,

@@ -56,13 +56,8 @@ impl Steps<'_> {
                 .uploads
                 .iter()
                 .all(|upload| upload.part != Part::Corpus);
-        let Service {
-            worker_pool,
-            limits,
-            ..
-        } = &**self.service;
-        let plan =
-            planning::plan(worker_pool, &self.job.owner, &request, brought_log, limits).await?;
+        let pool = &self.service.worker_pool;
+        let plan = planning::plan(pool, &self.job.owner, &request, brought_log).await?;
 
         let (questions, mut asked) = mpsc::channel(1);
         let asking = Asking {

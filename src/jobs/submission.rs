@@ -222,8 +222,9 @@ impl Submission {
             .uploads
             .iter()
             .any(|upload| upload.part == Part::Log);
+        options.check_seeds(&request.seeds, limits)?;
         let plan = match self.kind {
-            Kind::Mine => Some(planning::plan(pool, owner, request, has_log, limits).await?),
+            Kind::Mine => Some(planning::plan(pool, owner, request, has_log).await?),
             Kind::Read if has_log => options.check_for_reading().map(|()| None)?,
             Kind::Read => {
                 return Err(Code::MissingInput.because("the request has no part named log"));

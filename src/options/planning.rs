@@ -38,13 +38,18 @@ fn valid(holds: bool, detail: &str) -> Result<()> {
 }
 
 impl Options {
-    pub fn plan(&self, given: Given, limits: &Limits) -> Result<Plan> {
+    /// For where a request comes in. A worker may have other limits.
+    pub fn check_seeds(&self, seeds: &[String], limits: &Limits) -> Result<()> {
+        if seeds.len() + self.negative_seeds.len() > limits.max_seeds {
+            return Err(exceeded("the number of seeds", limits.max_seeds, "--max-seeds").into());
+        }
+        Ok(())
+    }
+
+    pub fn plan(&self, given: Given) -> Result<Plan> {
         self.check_values()?;
         let source = self.source(&given)?;
         self.check_reading(&given)?;
-        if given.seeds.len() + self.negative_seeds.len() > limits.max_seeds {
-            return Err(exceeded("the number of seeds", limits.max_seeds, "--max-seeds").into());
-        }
         let spreading = Spreading::new(self.alpha, self.solver)?;
         let steering = Steering {
             seeds: given.seeds,

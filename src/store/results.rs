@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sqlx::{PgConnection, PgPool, query, query_as, query_scalar, types::Json};
-use termsift_glossary::listing::Outline;
+use termsift_glossary::listing::{Outline, Placed};
 use termsift_language::fold::fold_term;
 use termsift_mine::{PageOutcome, PageStatus};
 use termsift_querylog::ranking::DomainQuery;
@@ -78,8 +78,9 @@ pub struct Rows {
     table: Table,
     labels: Vec<String>,
     bodies: Vec<String>,
-    /// Only terms have them.
+    /// Only terms have this and the next.
     profiles: Vec<Vec<u8>>,
+    in_reserve: Vec<bool>,
 }
 
 impl Rows {
@@ -91,6 +92,7 @@ impl Rows {
                 .map(|query| query.may_show(min_users).to_string())
                 .collect(),
             profiles: Vec::new(),
+            in_reserve: Vec::new(),
             bodies: RankedQuery::all(queries).iter().map(json).collect(),
         }
     }
@@ -100,11 +102,17 @@ impl Rows {
             table: Table::Pages,
             labels: pages.iter().map(|page| name_of(page.status)).collect(),
             profiles: Vec::new(),
+            in_reserve: Vec::new(),
             bodies: pages.iter().map(json).collect(),
         }
     }
 
-    pub fn terms(terms: &[Term]) -> Self {
+    /// The terms of `reserve` will take part in re-ranking, and never be listed.
+    pub fn terms(terms: &[Term], reserve: &[Placed]) -> Self {
+        let mut in_reserve = vec![false; terms.len()];
+        for placed in reserve {
+            in_reserve[placed.place] = true;
+        }
         let (labels, profiles) = terms
             .iter()
             .map(Outline::of)
@@ -114,6 +122,7 @@ impl Rows {
             table: Table::Terms,
             labels,
             profiles,
+            in_reserve,
             bodies: terms.iter().map(json).collect(),
         }
     }
@@ -165,15 +174,16 @@ impl Rows {
                 bodies,
             ),
             Table::Terms => query!(
-                "insert into terms select $1, $2 + n, forms, body::json, profile, $6
-                from unnest($3::text[], $4::text[], $5::bytea[])
-                    with ordinality as t (forms, body, profile, n)",
+                "insert into terms select $1, $2 + n, forms, body::json, profile, $6, in_reserve
+                from unnest($3::text[], $4::text[], $5::bytea[], $7::boolean[])
+                    with ordinality as t (forms, body, profile, in_reserve, n)",
                 job.uuid(),
                 rows_before,
                 labels,
                 bodies,
                 &self.profiles[start..end],
                 profiles::VERSION,
+                &self.in_reserve[start..end],
             ),
         };
         insert.execute(connection).await?;
@@ -345,26 +355,29 @@ pub async fn terms_at(pool: &PgPool, job: JobId, ranks: Vec<i64>) -> Result<Slic
 /// One term, as JSON.
 pub async fn term(pool: &PgPool, job: JobId, rank: u32) -> Result<Option<String>> {
     let body = query_scalar!(
-        r#"select body::text as "body!" from terms where job_id = $1 and rank = $2::bigint"#,
+        r#"select body::text as "body!" from terms
+        where job_id = $1 and rank = $2::bigint and not in_reserve"#,
         job.uuid(),
         i64::from(rank)
     );
     Ok(body.fetch_optional(pool).await?)
 }
 
-/// Every term, best first, without its evidence.
-pub async fn outlines(pool: &PgPool, job: JobId) -> Result<Vec<Outline>> {
+/// Every term, best first, without its evidence; and whether each is in reserve.
+pub async fn outlines(pool: &PgPool, job: JobId) -> Result<(Vec<Outline>, Vec<bool>)> {
     let rows = query!(
-        "select forms, profile_version, profile from terms where job_id = $1 order by rank",
+        "select forms, profile_version, profile, in_reserve from terms
+        where job_id = $1 order by rank",
         job.uuid()
     )
     .fetch_all(pool)
     .await?;
+    let in_reserve = rows.iter().map(|row| row.in_reserve).collect();
     let outlines = rows.into_iter().map(|row| Outline {
         forms: row.forms,
         profile: profiles::from_stored(row.profile_version, row.profile),
     });
-    Ok(outlines.collect())
+    Ok((outlines.collect(), in_reserve))
 }
 
 /// The best of the field's queries that `min_users` users typed.

@@ -164,12 +164,17 @@ pub fn arrange(terms: &[Outline], decisions: &[Decision], reranks: bool) -> Vec<
         .collect()
 }
 
-/// The `top` terms that are not rejected, re-ranked.
-pub fn review(mut terms: Vec<Term>, decisions: &[Decision], top: usize) -> Vec<ListedTerm> {
+/// The terms that are not rejected, re-ranked.
+pub fn kept(terms: &[Term], decisions: &[Decision]) -> Vec<Placed> {
     let outlines: Vec<Outline> = terms.iter().map(Outline::of).collect();
-    let kept = arrange(&outlines, decisions, true)
-        .into_iter()
-        .filter(|placed| Selection::Kept.holds(placed.verdict()));
+    let mut placed = arrange(&outlines, decisions, true);
+    placed.retain(|placed| Selection::Kept.holds(placed.verdict()));
+    placed
+}
+
+/// The first `top` of the terms that are kept.
+pub fn review(mut terms: Vec<Term>, decisions: &[Decision], top: usize) -> Vec<ListedTerm> {
+    let kept = kept(&terms, decisions).into_iter();
     let describe = |placed: Placed| {
         let term = std::mem::take(&mut terms[placed.place]);
         placed.describe(term)

@@ -24,7 +24,10 @@ pub fn detect(sample: &[u8]) -> &'static Encoding {
         return encoding;
     }
     let words = non_ascii_words(sample);
-    if str::from_utf8(&words).is_ok() {
+    // A long sample may have been cut inside a character.
+    let is_cut =
+        |error: std::str::Utf8Error| error.error_len().is_none() && words.len() >= EVIDENCE;
+    if str::from_utf8(&words).err().is_none_or(is_cut) {
         return UTF_8;
     }
     match detect_encoding(&words, DetectHints::default())

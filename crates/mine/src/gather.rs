@@ -4,7 +4,7 @@
 use encoding_rs::Encoding;
 use termsift_corpus::{self as corpus, Document, Kind};
 use termsift_input::{
-    error::{Code, Error, Result},
+    error::{Code, Result},
     limits::Limits,
     progress::Progress,
     strings::hash,
@@ -54,6 +54,17 @@ pub fn from_documents(
 }
 
 pub fn from_log(ranking: &QueryRanking, pages: Pages, method: &Method) -> Gathered {
+    let fit = check_fit(&pages);
+    let mut gathered = from_pages(ranking, pages, method);
+    if let Err(error) = fit {
+        gathered.material = Err(error);
+        gathered.warnings.clear();
+    }
+    gathered
+}
+
+/// As `from_log`, for some of the pages that have passed `check_fit`.
+pub fn from_pages(ranking: &QueryRanking, pages: Pages, method: &Method) -> Gathered {
     let Pages {
         source,
         all,
@@ -61,16 +72,10 @@ pub fn from_log(ranking: &QueryRanking, pages: Pages, method: &Method) -> Gather
         mut warnings,
     } = pages;
     let (material, outcomes) = of_pages(ranking, all, method);
-    let material = match source {
-        PageSource::LogOnly if material.documents.is_empty() => Ok(with_queries(material, ranking)),
-        PageSource::Supplied
-            if outcomes
-                .iter()
-                .all(|page| page.status != PageStatus::Supplied) =>
-        {
-            Err(unmatched(&outcomes))
-        }
-        _ => completed(material, ranking, &outcomes, method, &mut warnings),
+    let material = if source == PageSource::LogOnly && material.documents.is_empty() {
+        Ok(with_queries(material, ranking))
+    } else {
+        completed(material, ranking, &outcomes, method, &mut warnings)
     };
     Gathered {
         material,
@@ -114,14 +119,20 @@ fn of_pages(
     (material, outcomes)
 }
 
-fn unmatched(outcomes: &[PageOutcome]) -> Error {
-    Code::NoPages.because(if outcomes.is_empty() {
+/// Refuses supplied pages of which not one is the log's.
+pub fn check_fit(pages: &Pages) -> Result<()> {
+    let is_supplied = |(outcome, _): &Page| outcome.status == PageStatus::Supplied;
+    if pages.source != PageSource::Supplied || pages.all.iter().any(is_supplied) {
+        return Ok(());
+    }
+    let detail = if pages.all.is_empty() {
         "the domain queries have no clicks, so no supplied page can be used; name the log's column of URLs with the \
          option columns, or give no pages and turn crawl off to mine the queries"
     } else {
         "no supplied page has a URL that the domain queries led to; if the log or the pages have relative URLs, set \
          base_url to their site's address, and otherwise check that the pages are this log's"
-    })
+    };
+    Err(Code::NoPages.because(detail))
 }
 
 /// Adds the queries where the method wants them, or where the pages are too few; and says so if

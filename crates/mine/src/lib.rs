@@ -35,6 +35,7 @@ pub mod outcome;
 mod pages;
 mod parsers;
 mod plan;
+mod stopping;
 mod sweep;
 mod terms;
 

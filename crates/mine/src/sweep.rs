@@ -88,6 +88,7 @@ impl Sweep {
         parsers: &Parsers,
         progress: &Progress,
     ) -> Result<Vec<SweepPoint>> {
+        gather::check_fit(pages)?;
         let by_key: HashMap<u64, _> = self
             .wanted
             .iter()
@@ -106,7 +107,7 @@ impl Sweep {
                 report: None,
                 warnings: pages.warnings.clone(),
             };
-            let gathered = gather::from_log(&ranking, own, plan.method());
+            let gathered = gather::from_pages(&ranking, own, plan.method());
             let material = gathered.material?;
             let mut ranked = rank_terms(&material, Some(&ranking), &plan, parsers, progress)?;
             let converged = ranking

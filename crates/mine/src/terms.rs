@@ -1,19 +1,18 @@
 //! Stage two: scores the material's candidates by the chosen method, leaves out what must not be
 //! returned, and gathers the evidence for the rest.
 
-use hashbrown::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use termsift_glossary::listing::{self, ListedTerm};
 use termsift_input::{error::Result, progress::Progress};
-use termsift_language::{
-    fold::fold_term, foreign, inflection::singular_key, language::Language, segment::JIEBA,
-};
+use termsift_language::{foreign, language::Language, segment::JIEBA};
 use termsift_querylog::ranking::{DomainQuery, QueryRanking};
 use termsift_rank::{self as rank, Convergence};
-use termsift_terms::{Scored, spellings::Listed, term::Term};
+use termsift_terms::{Scored, term::Term};
 
-use super::{evidence::Evidence, material::Material, methods::Run, parsers::Parsers, plan::Plan};
+use super::{
+    evidence::Evidence, material::Material, methods::Run, parsers::Parsers, plan::Plan, stopping,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TermRanking {
@@ -73,11 +72,12 @@ pub fn rank_terms(
             .check()
             .map(|()| evidence.term(candidate, place, score))
     };
-    let terms: Vec<Term> = best
+    let mut terms: Vec<Term> = best
         .par_iter()
         .enumerate()
         .map(describe)
         .collect::<Result<_>>()?;
+    stopping::drop_respelled_rejects(&mut terms, &best, &scored, plan);
 
     let mut warnings = std::mem::take(&mut scored.warnings);
     if scored
@@ -129,70 +129,6 @@ fn seems_foreign(material: &Material) -> bool {
     foreign::seems_foreign(documents.map(|(document, _)| document.text.as_str()))
 }
 
-/// An entry also stops its other spellings and its long form, unless a reviewer has accepted that.
-fn apply_stop_list(
-    Scored {
-        candidates,
-        scores,
-        merged,
-        spellings,
-        ..
-    }: &mut Scored,
-    plan: &Plan,
-) {
-    if plan.terms.stop_list.is_empty() {
-        return;
-    }
-    let in_any_spelling = |terms: &[String]| -> Vec<usize> {
-        let Some(listed) = spellings
-            .as_ref()
-            .map(|spellings| Listed::new(terms, spellings))
-        else {
-            return Vec::new();
-        };
-        (0..candidates.len())
-            .into_par_iter()
-            .filter(|&candidate| listed.has(candidates.keys.get(candidate)))
-            .collect()
-    };
-    let as_written = plan
-        .accepted()
-        .iter()
-        .filter_map(|term| candidates.find(&fold_term(term)));
-    let accepted: HashSet<usize> = as_written.chain(in_any_spelling(plan.accepted())).collect();
-    let singular = |entry| {
-        candidates
-            .find(&singular_key(entry))
-            .filter(|candidate| !accepted.contains(candidate))
-    };
-    let find = |entry| {
-        candidates
-            .find(&fold_term(entry))
-            .or_else(|| singular(entry))
-    };
-    let mut stopped: HashSet<usize> = plan
-        .terms
-        .stop_list
-        .iter()
-        .map(String::as_str)
-        .filter_map(find)
-        .collect();
-    stopped.extend(
-        in_any_spelling(&plan.terms.stop_list)
-            .into_iter()
-            .filter(|candidate| !accepted.contains(candidate)),
-    );
-    let long_forms = merged
-        .extract_if(.., |(_, short)| stopped.contains(short))
-        .map(|(long, _)| long);
-    for candidate in long_forms
-        .filter(|long| !accepted.contains(long))
-        .chain(stopped.iter().copied())
-    {
-        scores[candidate] = f64::NEG_INFINITY;
-    }
-}
-
 /// Takes out stopped, known and private candidates, and returns the number of private ones.
 fn withhold(
     scored: &mut Scored,
@@ -200,7 +136,7 @@ fn withhold(
     queries: &[DomainQuery],
     plan: &Plan,
 ) -> usize {
-    apply_stop_list(scored, plan);
+    stopping::apply_stop_list(scored, plan);
     let Scored {
         tokens,
         candidates,

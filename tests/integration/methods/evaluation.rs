@@ -130,3 +130,22 @@ async fn a_sweep_fetches_no_page_twice() {
         "{metrics}"
     );
 }
+
+#[tokio::test]
+async fn a_sweep_goes_on_where_one_alpha_wants_none_of_the_supplied_pages() {
+    let server = Server::start().await;
+    let pages = example("pages.jsonl");
+    let files = [
+        ("log", &*example("log.tsv")),
+        ("seeds", &*example("seeds.txt")),
+        ("pages", pages.lines().nth(4).unwrap()),
+    ];
+    let id = server
+        .mine(form(&files, json!({"sweep": gold(), "crawl": false})))
+        .await;
+    let sweep = server.get(&format!("/jobs/{id}/sweep")).await.json();
+    assert_eq!(
+        [&sweep["points"][0]["pages"], &sweep["points"][4]["pages"]],
+        [0, 1]
+    );
+}

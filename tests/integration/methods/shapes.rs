@@ -61,6 +61,19 @@ fn numbers_marks_and_stop_words_can_be_part_of_a_term() {
 }
 
 #[test]
+fn a_letter_before_a_chinese_conjunction_is_no_article() {
+    let terms = mine_text(
+        &"维生素A与铁都很重要。缺少维生素A与铁会贫血。\n".repeat(2),
+        &[],
+    );
+    assert!(
+        has(&terms, "维生素A") && !has(&terms, "与铁"),
+        "{:?}",
+        texts(&terms)
+    );
+}
+
+#[test]
 fn the_same_shapes_are_found_in_chinese_text() {
     let wanted = [
         "N,N-二甲基甲酰胺",

@@ -213,3 +213,59 @@ fn the_command_line_takes_decisions_as_lists_or_as_an_exported_sheet() {
         reviewed
     );
 }
+
+#[tokio::test]
+async fn a_finished_job_keeps_its_terms_whatever_is_decided_later() {
+    let server = with_glossary(&[]).await;
+    let all = server.mine(pests(json!({}))).await;
+    let all = terms(&server, &format!("/jobs/{all}/terms")).await;
+    decide(&server, "accepted", &[&all[1]]).await;
+    decide(&server, "rejected", &[&all[0]]).await;
+    let id = server
+        .mine(pests(json!({"glossary": "pests", "top": 5})))
+        .await;
+    let listed = async |query: &str| {
+        let mut found = terms(&server, &format!("/jobs/{id}/terms?{query}")).await;
+        found.sort();
+        found
+    };
+    let own = listed("").await;
+    assert_eq!(own.len(), 5);
+    assert_eq!(
+        server.get(&format!("/jobs/{id}/terms/100")).await.status,
+        404
+    );
+
+    let others: Vec<&str> = all[50..60].iter().map(String::as_str).collect();
+    decide(&server, "accepted", &others).await;
+    assert_eq!(listed("").await, own);
+    let shown: Vec<&str> = own.iter().map(String::as_str).collect();
+    decide(&server, "accepted", &shown).await;
+    assert_eq!(listed("status=accepted&rerank=false").await, own);
+    decide(&server, "rejected", &shown).await;
+    assert_eq!(listed("").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_rejected_term_does_not_come_back_in_another_spelling() {
+    let server = with_glossary(&[]).await;
+    let text =
+        fs::read_to_string(crate::support::repository("tests/fixtures/welding.txt")).unwrap();
+    let mined = async || {
+        let id = server
+            .mine(form(&[("corpus", &text)], json!({"glossary": "pests"})))
+            .await;
+        let found = terms(&server, &format!("/jobs/{id}/terms")).await;
+        let job = server.get(&format!("/jobs/{id}")).await.json();
+        assert_eq!(job["counts"]["terms"], found.len());
+        ["filler metal", "joint", "flux", "electrode"].map(|term| found.contains(&term.into()))
+    };
+    assert_eq!(mined().await, [true; 4]);
+    decide(
+        &server,
+        "rejected",
+        &["filler-metal", "joints", "fluxes", "electrode"],
+    )
+    .await;
+    assert_eq!(mined().await, [false; 4]);
+}

@@ -350,13 +350,13 @@ impl Around<'_> {
 
     /// Whether a conjunction stands before a noun where no conjunction can: "a for loop", 一个与门.
     fn is_modifier(&self) -> bool {
-        let is_noun =
-            matches!(self.token(1).tag, Tag::Noun | Tag::Verb) && self.class(1) == self.class(0);
+        let is_one_script = self.class(-1) == self.class(0) && self.class(1) == self.class(0);
+        let is_noun = matches!(self.token(1).tag, Tag::Noun | Tag::Verb);
         let follows_article = match self.class(0) {
             Class::Han => self.word(1).chars().count() == 1 && ARTICLES.has(self.word(-1)),
             _ => ARTICLES.has(self.word(-1)) && !self.has_capital(-1),
         };
-        OPERATIONS.has(self.word(0)) && is_noun && follows_article
+        OPERATIONS.has(self.word(0)) && is_one_script && is_noun && follows_article
     }
 
     /// The query "or gate", in which no capital tells.
