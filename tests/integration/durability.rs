@@ -80,7 +80,7 @@ async fn a_frozen_worker_that_wakes_up_changes_nothing() {
         and database = (select oid from pg_database where datname = current_database())",
         )
         .await;
-    stale.signal(SIGSTOP);
+    stale.freeze();
     barrier.rollback().await.unwrap();
     server.execute(EXPIRE_LEASES).await;
     let _successor = server.place.worker().await;

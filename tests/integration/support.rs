@@ -17,7 +17,10 @@ use std::{
 };
 
 use nix::{
-    sys::signal::{Signal, kill},
+    sys::{
+        signal::{Signal, kill},
+        wait::{WaitPidFlag, waitpid},
+    },
     unistd::Pid,
 };
 use reqwest::{
@@ -264,6 +267,13 @@ impl Process {
 
     pub fn signal(&self, signal: Signal) {
         kill(Pid::from_raw(self.child.id() as i32), signal).unwrap();
+    }
+
+    /// Returns once every thread has stopped, which on a busy machine is well after the signal.
+    pub fn freeze(&self) {
+        self.signal(Signal::SIGSTOP);
+        let pid = Pid::from_raw(self.child.id() as i32);
+        waitpid(pid, Some(WaitPidFlag::WUNTRACED)).unwrap();
     }
 
     /// Sends a signal, and waits for the process to end.
