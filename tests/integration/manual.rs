@@ -35,6 +35,7 @@ async fn every_example_prints_what_its_page_shows() {
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let mut tried = 0;
+    let mut wrong = Vec::new();
     for page in pages
         .chain([repository("README.md").into()])
         .filter(|page| page.extension() == Some("md".as_ref()))
@@ -58,8 +59,12 @@ async fn every_example_prints_what_its_page_shows() {
             "PATH",
             format!("{}:{}", programs.display(), env::var("PATH").unwrap()),
         );
-        assert_eq!(Ran::from(&mut bash).ok(), expected, "{}", page.display());
+        let printed = Ran::from(&mut bash).ok();
+        if printed != expected {
+            wrong.push(format!("{} prints:\n{printed}", page.display()));
+        }
         tried += 1;
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     assert!(tried >= 3, "only {tried} pages have examples");
 }
