@@ -27,7 +27,7 @@ pub fn detect(sample: &[u8]) -> &'static Encoding {
     // A long sample may have been cut inside a character.
     let is_cut =
         |error: std::str::Utf8Error| error.error_len().is_none() && words.len() >= EVIDENCE;
-    if str::from_utf8(&words).err().is_none_or(is_cut) {
+    if str::from_utf8(&words).err().is_none_or(is_cut) || is_mostly_utf8(&words) {
         return UTF_8;
     }
     match detect_encoding(&words, DetectHints::default())
@@ -39,6 +39,14 @@ pub fn detect(sample: &[u8]) -> &'static Encoding {
         // UTF-16 is taken only by its BOM, and `output_encoding` makes it UTF-8.
         name => Encoding::for_label(name.as_bytes()).map_or(UTF_8, Encoding::output_encoding),
     }
+}
+
+/// Whether two words in three are UTF-8, which those of another encoding seldom are. The detector
+/// lets one stray byte outweigh a few such words.
+fn is_mostly_utf8(words: &[u8]) -> bool {
+    let each = words.split_inclusive(|&byte| byte < b'0');
+    let sound = each.clone().filter(|word| str::from_utf8(word).is_ok());
+    3 * sound.count() >= 2 * each.count()
 }
 
 /// The detector reads only the start of what it is given, which in a log or a page may be all
@@ -176,6 +184,13 @@ mod tests {
             bytes.insert(line.len() + 1, 0xff);
             assert_eq!(detect(&bytes), encoding);
         }
+    }
+
+    #[test]
+    fn a_stray_byte_does_not_outweigh_a_few_words_of_utf8() {
+        let text = "the metal’s edge\nthe welder’s mask\nthe arc’s length\n";
+        let bytes = [text.as_bytes(), b"caf\xe9\n"].concat();
+        assert!(streamed(&bytes).starts_with(text));
     }
 
     #[test]
